@@ -1,0 +1,1 @@
+"""The conversation: reads a message, chooses tools and shows what they return."""

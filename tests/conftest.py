@@ -1,0 +1,73 @@
+"""Real parts, shared by the whole run. Each starts when a test first needs it."""
+
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+from assistant.settings import Settings
+from tests.parts import ScriptedModel, loaded
+from tools.runtime.context import Context, Services
+from tools.runtime.loading import Loader
+
+hypothesis_settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None)
+hypothesis_settings.load_profile("seeded")
+
+
+def closing_loader(load):
+    loader = Loader(load)
+    yield loader
+    if loader.value:
+        loader.value.close()
+
+
+@pytest.fixture(scope="session")
+def sandbox_loader():
+    def load(report):
+        from tools.sandbox import open_sandbox
+
+        return open_sandbox(Settings().cache_dir, None, report)
+
+    yield from closing_loader(load)
+
+
+@pytest.fixture(scope="session")
+def model_loader():
+    def load(report):
+        from assistant.models import open_model
+
+        return open_model(Settings(backend="embedded"), report)
+
+    yield from closing_loader(load)
+
+
+@pytest.fixture(scope="session")
+def encoder_loader():
+    def load(report):
+        from assistant.build import open_encoder
+
+        return open_encoder(Settings(), report)
+
+    return Loader(load)
+
+
+@pytest.fixture
+def script():
+    return ScriptedModel()
+
+
+@pytest.fixture
+def events():
+    return []
+
+
+@pytest.fixture
+def context(script, sandbox_loader, encoder_loader, tmp_path, events):
+    """The real sandbox and encoder with the scripted model; what happens lands in `events`."""
+    services = Services(loaded(script), sandbox_loader, encoder_loader, tmp_path / "data")
+    return Context(services, emit=events.append)
+
+
+@pytest.fixture
+def live_context(model_loader, sandbox_loader, encoder_loader, tmp_path, events):
+    """The same with the real model."""
+    services = Services(model_loader, sandbox_loader, encoder_loader, tmp_path / "data")
+    return Context(services, emit=events.append)

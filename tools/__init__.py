@@ -1,0 +1,1 @@
+"""What can be called. Each tool works without the chat."""

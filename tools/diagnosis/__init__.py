@@ -1,0 +1,1 @@
+"""Reads pasted errors and explains them from facts, without a model."""

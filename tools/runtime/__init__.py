@@ -1,0 +1,1 @@
+"""What every tool builds on. It imports nothing else from the project."""

@@ -1,0 +1,95 @@
+"""What tools need from a language model and from the sentence encoder."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal, Protocol
+
+from tools.runtime.cancel import Cancel
+from tools.runtime.translations import Phrase
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class Call:
+    name: str
+    arguments: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Said:
+    """One message of a prompt. `calls` go with an assistant's, `tool_name` with a tool's."""
+
+    role: Literal["system", "user", "assistant", "tool"]
+    content: str
+    calls: tuple[Call, ...] = ()
+    tool_name: str = ""
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """`prefill` starts the answer for the model; a backend that cannot do that ignores it."""
+
+    messages: Sequence[Said]
+    prefill: str = ""
+    stop: Sequence[str] = ()
+    temperature: float = 0.3
+    max_tokens: int = 512
+    seed: int | None = None
+    schema: Mapping[str, Any] | None = None
+    tools: Sequence[Mapping[str, Any]] = ()
+
+
+@dataclass(frozen=True)
+class Reply:
+    """`text` is the whole answer, with the prefill where one was used.
+
+    `cut_off` means the token cap ended it, `trimmed` that the prompt was shortened to fit, and
+    `sent` is the prompt exactly as it went to the backend.
+    """
+
+    text: str
+    calls: tuple[Call, ...] = ()
+    cut_off: bool = False
+    trimmed: bool = False
+    sent: str = ""
+    prompt_tokens: int = 0
+    reply_tokens: int = 0
+
+
+@dataclass(frozen=True)
+class ModelInfo:
+    """`slots` replies can be written at once. `note` is what the user must know of this choice."""
+
+    name: str
+    backend: str
+    supports_tools: bool = False
+    supports_prefill: bool = False
+    slots: int = 1
+    context_tokens: int = 4096
+    remote: bool = False
+    note: Phrase | None = None
+
+
+Listener = Callable[[str], object]
+"""Hears each new piece of a reply, a prefill first. Returning true ends the reply there."""
+
+
+class Model(Protocol):
+    @property
+    def info(self) -> ModelInfo: ...
+
+    def complete(self, prompt: Prompt, cancel: Cancel, listen: Listener | None = None) -> Reply:
+        """Safe to call from several threads. Raises `Problem` or `Stopped`."""
+
+    def close(self) -> None: ...
+
+
+class Encoder(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def encode(self, texts: Sequence[str]) -> "NDArray[np.float32]":
+        """One unit vector a row; texts that mean the same lie close, across languages."""

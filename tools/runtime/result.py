@@ -1,0 +1,63 @@
+"""What a tool returns."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Any
+
+from pydantic_core import to_jsonable_python
+
+from tools.runtime.model import Call
+from tools.runtime.translations import Locale, Phrase
+from tools.runtime.views import Part, Text
+
+if TYPE_CHECKING:
+    from tools.runtime.context import Context
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A button: picking it makes `call`, or does nothing where there is none."""
+
+    label: str
+    call: Call | None = None
+
+
+@dataclass(frozen=True)
+class Offer:
+    """What the user could do next, asked as a question."""
+
+    text: str
+    choices: Sequence[Choice]
+
+
+@dataclass(frozen=True)
+class Result:
+    """Subclass it as a frozen dataclass. Fields are the event's `data`, unless `repr=False`."""
+
+    @property
+    def ok(self) -> bool:
+        return True
+
+    def view(self, context: "Context") -> Iterable[Part]:
+        """The parts still to show once the tool has returned."""
+        return ()
+
+    def offer(self, context: "Context") -> Offer | None:
+        return None
+
+    def data(self, locale: Locale) -> dict[str, Any]:
+        def as_text(value: object) -> str:
+            return value.render(locale) if isinstance(value, Phrase) else str(value)
+
+        shown = {f.name: getattr(self, f.name) for f in fields(self) if f.repr}
+        return dict(to_jsonable_python(shown, fallback=as_text))
+
+
+@dataclass(frozen=True)
+class Value(Result):
+    """Whatever a tool returned that is not a `Result`."""
+
+    value: object
+
+    def view(self, context: "Context") -> Iterable[Part]:
+        yield Text(str(self.value))

@@ -1,0 +1,97 @@
+"""`@tool` turns a typed, documented function into something the chat can call."""
+
+import inspect
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeVar, get_type_hints
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
+
+from tools.runtime.request import Request
+from tools.runtime.translations import Problem
+
+if TYPE_CHECKING:
+    from tools.runtime.context import Context
+
+R = TypeVar("R", covariant=True)
+Reader = Callable[[Request], dict[str, Any]]
+
+PASTED = "pasted"
+Pasted = Annotated[str, PASTED]
+"""Code or an error report. It comes from the user's message; a model never retypes it."""
+
+
+@dataclass(frozen=True)
+class Tool(Generic[R]):
+    """See `tool` for the fields."""
+
+    function: Callable[..., R]
+    examples: Sequence[str] = ()
+    read: Reader | None = None
+    command: str = ""
+    service: str = ""
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__
+
+    @property
+    def description(self) -> str:
+        return " ".join((inspect.getdoc(self.function) or "").split("\n\n")[0].split())
+
+    @cached_property
+    def parameters(self) -> type[BaseModel]:
+        """The arguments, each described by a `name: text` line of the docstring."""
+        hints = get_type_hints(self.function, include_extras=True)
+        notes = dict(re.findall(r"^ *(\w+): (.+)", inspect.getdoc(self.function) or "", re.M))
+        fields: dict[str, Any] = {
+            name: (
+                hints[name],
+                Field(... if p.default is p.empty else p.default, description=notes.get(name)),
+            )
+            for name, p in inspect.signature(self.function).parameters.items()
+            if name != "context"
+        }
+        return create_model(self.name, __config__=ConfigDict(coerce_numbers_to_str=True), **fields)
+
+    @property
+    def pasted(self) -> list[str]:
+        return [name for name, f in self.parameters.model_fields.items() if PASTED in f.metadata]
+
+    def missing(self, arguments: Mapping[str, Any]) -> list[str]:
+        fields = self.parameters.model_fields.items()
+        return [name for name, f in fields if f.is_required() and arguments.get(name) in (None, "")]
+
+    def validate(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        """The arguments that were given, coerced to their declared types."""
+        given = {name: value for name, value in arguments.items() if value is not None}
+        try:
+            valid = self.parameters.model_validate(given)
+        except ValidationError as error:
+            faults = "; ".join(f"{fault['loc'][0]}: {fault['msg']}" for fault in error.errors())
+            raise Problem("runtime.bad_arguments", tool=self.name, faults=faults) from error
+        return {name: value for name, value in valid if name in given}
+
+    def __call__(self, context: "Context", **arguments: Any) -> R:
+        if "context" in inspect.signature(self.function).parameters:
+            arguments["context"] = context
+        return self.function(**arguments)
+
+
+def tool(
+    *,
+    examples: Sequence[str] = (),
+    read: Reader | None = None,
+    command: str = "",
+    service: str = "",
+) -> Callable[[Callable[..., R]], Tool[R]]:
+    """Declare a tool. A parameter named `context` receives the `Context`.
+
+    examples: messages that ask for it. `[Oslo](city)` marks an argument's words.
+    read: finds the arguments that are simply there. If any is missing, the model makes the call.
+    command: its short slash command; the function's name always works as one.
+    service: the outside service that it contacts, which the user must allow first.
+    """
+    return lambda function: Tool(function, examples, read, command, service)
