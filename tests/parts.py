@@ -45,6 +45,7 @@ def loaded(part):
 
 def program(*names):
     """The path of the first of `names` on PATH. Without one CI fails; elsewhere the test skips."""
-    if path := next(filter(None, map(shutil.which, names)), None):
-        return path
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not installed")
+    path = next(filter(None, map(shutil.which, names)), None)
+    if not path:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not installed")
+    return path
