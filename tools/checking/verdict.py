@@ -1,0 +1,187 @@
+"""The one place that decides which `check` a piece of code has earned."""
+
+import ast
+import builtins
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from tools.checking.examples import UNNAMED
+from tools.checking.observations import (
+    Observation,
+    describe,
+    is_slip,
+    observe,
+    probes_for,
+    result_of,
+)
+from tools.checking.outline import FUNCTIONS, Definition, definitions, entry_points
+from tools.checking.syntax import can_parse, python_tree, syntax_error, syntax_tree
+from tools.checking.trials import MOST_DEFINITIONS, calls_of
+from tools.runtime.execution import Crash, Outcome, Program, Run, Runner
+from tools.runtime.languages import label
+from tools.runtime.request import Example
+from tools.runtime.translations import Phrase
+from tools.runtime.views import Check
+
+RUNNABLE = ("python", "javascript", "typescript")
+# Their grammars know only some dialects, so a rejection proves nothing.
+DIALECTS = ("sql", "css")
+CALLEE = re.compile(r"([\w$]+)\(")
+BUILT_IN = frozenset(dir(builtins))
+BUILT_IN_JAVASCRIPT = frozenset(["parseInt", "parseFloat", "isNaN", "isFinite", "Number", "String"])
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`observations` are the calls that were made; `crash` is the error that failed the code."""
+
+    check: Check
+    reason: Phrase
+    run: Run | None = None
+    observations: tuple[Observation, ...] = ()
+    crash: Crash | None = None
+
+
+def judge(
+    code: str,
+    language: str,
+    examples: Sequence[Example],
+    runner: Runner | None,
+    *,
+    users_code: bool = False,
+    seconds: float = 5.0,
+) -> Verdict:
+    """Check `code` as far as is possible. `runner` is `None` where there is no sandbox.
+
+    Asserts inside the code can earn `passed` only with `users_code`, which says who wrote them.
+    """
+    if not can_parse(language):
+        named = Phrase("checking.no_parser", language=label(language))
+        return Verdict(Check.UNCHECKED, named if language else Phrase("checking.no_language"))
+    runnable = runner and language in RUNNABLE
+    # The sandbox may know newer syntax than the parser here, and has the last word on a user's.
+    if not (runnable and users_code) and (fault := syntax_error(code, language)):
+        if language in DIALECTS:
+            return Verdict(Check.UNCHECKED, Phrase("checking.dialect", line=fault.line))
+        return _crashed(fault, None)
+    if language not in RUNNABLE:
+        return Verdict(Check.PARSED, Phrase("checking.not_runnable", language=label(language)))
+    if not runner:
+        return Verdict(Check.PARSED, Phrase("checking.no_sandbox"))
+    program = Program(code, language, seconds=seconds)
+    if any(example.expected for example in (examples := bind(examples, code, language))):
+        return _by_examples(program, examples, runner)
+    return _by_trials(program, runner, users_code)
+
+
+def bind(examples: Sequence[Example], code: str, language: str) -> list[Example]:
+    """The examples that test this code; those that name no function get its main one."""
+    defined = [it.name for it in definitions(code, language)]
+    entries = [it.name for it in entry_points(code, language) if it.name != "main"]
+    main = (entries or defined[:1] or [UNNAMED])[-1]
+    named = (
+        replace(it, call=main + it.call[1:]) if it.call.startswith(f"{UNNAMED}(") else it
+        for it in examples
+    )
+    # `abs(-3) -> 3` holds of any program at all, unless the program has its own `abs`.
+    built_in = (BUILT_IN if language == "python" else BUILT_IN_JAVASCRIPT) - set(defined)
+    return [it for it in named if not set(CALLEE.findall(it.call) or [""]) <= built_in]
+
+
+def _by_examples(program: Program, examples: Sequence[Example], runner: Runner) -> Verdict:
+    probes = list(probes_for(examples, program.language))
+    run = runner(replace(program, probes=probes))
+    if run.outcome is not Outcome.OK or len(run.probed) < len(probes):
+        return _unfinished(run)
+    seen = tuple(observe(examples, run.probed))
+    count = sum(bool(example.expected) for example in examples)
+    if miss := next((it for it in seen if not it.held and not it.rounded), None):
+        key = "checking.missed" if miss.expected else "checking.call_failed"
+        reason = Phrase(key, call=miss.call, got=miss.got[:200], expected=miss.expected)
+        return Verdict(Check.FAILED, reason, run, seen, miss.crash)
+    if any(it.rounded for it in seen):
+        return Verdict(Check.RAN, Phrase("checking.rounded"), run, seen)
+    key = "checking.example_held" if count == 1 else "checking.examples_held"
+    return Verdict(Check.PASSED, Phrase(key, count=count), run, seen)
+
+
+def _by_trials(program: Program, runner: Runner, users_code: bool) -> Verdict:
+    code, language = program.code, program.language
+    entries = entry_points(code, language)
+    program = replace(program, trace=language == "python")
+    run = runner(program)
+    if run.outcome is not Outcome.OK:
+        return _unfinished(run)
+    if users_code and (asserts := _test_asserts(code, language)) and asserts <= run.lines_run:
+        return Verdict(Check.PASSED, Phrase("checking.asserts_held", count=len(asserts)), run)
+    idle = [it for it in entries if not _was_run(it, program, run)]
+    if not idle:
+        if entries or run.stdout or _does_something(code, language):
+            return Verdict(Check.RAN, Phrase("checking.ran"), run)
+        return Verdict(Check.PARSED, Phrase("checking.nothing_to_run"), run)
+
+    owners = [(it.name, call) for it in idle[:MOST_DEFINITIONS] for call in calls_of(it, language)]
+    tried = runner(replace(program, trace=False, probes=[call for _, call in owners]))
+    if slip := next(filter(is_slip, tried.probed), None):
+        reason = Phrase("checking.call_failed", call=slip.expression, got=result_of(slip))
+        return Verdict(Check.FAILED, reason, tried, crash=slip.crash)
+    returned = [(name, it) for (name, _), it in zip(owners, tried.probed, strict=False)]
+    returned = [(name, it) for name, it in returned if not it.crash]
+    seen = tuple(Observation(it.expression, result_of(it), True) for _, it in returned)
+    if unproven := [it.name for it in idle if it.name not in dict(returned)]:
+        if tried.outcome is Outcome.UNAVAILABLE:
+            return _unfinished(tried)
+        return Verdict(Check.PARSED, Phrase("checking.no_trial", name=unproven[0]), run, seen)
+    return Verdict(Check.RAN, Phrase("checking.trials_ran"), tried, seen)
+
+
+def _unfinished(run: Run) -> Verdict:
+    if run.outcome is Outcome.UNAVAILABLE and run.reason:
+        return Verdict(Check.PARSED, run.reason, run)
+    if run.crash and not run.reason:
+        return _crashed(run.crash, run)
+    reason = run.reason or Phrase("checking.exited", status=run.exit_code)
+    return Verdict(Check.FAILED, reason, run)
+
+
+def _crashed(crash: Crash, run: Run | None) -> Verdict:
+    key = "checking.crashed_at" if crash.line else "checking.crashed"
+    reason = Phrase(key, error=describe(crash)[:200], line=crash.line)
+    return Verdict(Check.FAILED, reason, run, crash=crash)
+
+
+def _was_run(definition: Definition, program: Program, run: Run) -> bool:
+    if program.trace and definition.body:
+        # A class's own lines run when it is defined, so only those of its methods count.
+        parts = (definition,) if definition.methods is None else definition.methods
+        return not parts or any(line in run.lines_run for part in parts for line in part.body)
+    called = rf"^(?!def |function |class |//|#)\S.*\b{re.escape(definition.name)}\("
+    rest = program.code.replace(definition.source, "")
+    return bool(run.stdout and re.search(called, rest, re.M))
+
+
+def _does_something(code: str, language: str) -> bool:
+    if language != "python":
+        inert = "comment|import|interface|type_alias|empty"
+        return any(not re.match(inert, it.type) for it in syntax_tree(code, language).children)
+    tree = python_tree(code)
+    return not tree or any(
+        not isinstance(it, ast.Import | ast.ImportFrom | ast.Pass)
+        and not (isinstance(it, ast.Expr) and isinstance(it.value, ast.Constant))
+        for it in tree.body
+    )
+
+
+def _test_asserts(code: str, language: str) -> set[int]:
+    """The lines of the asserts that test the code, as opposed to guarding a function's input."""
+    tree = python_tree(code) if language == "python" else None
+    tests = [
+        it
+        for it in (tree.body if tree else ())
+        if not isinstance(it, (*FUNCTIONS, ast.ClassDef)) or re.match("(?i)test|main$", it.name)
+    ]
+    nodes = [node for test in tests for node in ast.walk(test)]
+    # An assert that failed inside a `try` has run too.
+    caught = {id(it) for node in nodes if isinstance(node, ast.Try) for it in ast.walk(node)}
+    return {it.lineno for it in nodes if isinstance(it, ast.Assert) and id(it) not in caught}
