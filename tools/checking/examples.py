@@ -67,7 +67,8 @@ _ASSERT = re.compile(r"(?<![\w.])assert +(.+)")
 _JS_ASSERT = re.compile(r"\b(?:assert\.\w*[eE]qual|assertEquals?|expect)\(")
 _INPUT = re.compile(rf"(?:\b(?:input|for|given)\b|输入|给定|传入){GAP}:?\s{{0,40}}", re.I)
 _PARAMETER = re.compile(
-    rf"\s{{0,40}}(?:,|and\b|和)?\s{{0,40}}(?:(?!(?:{GIVES}|result)\b)[a-z_]\w{{0,40}} {{0,2}}[=:] ?)?",
+    rf"\s{{0,40}}(?:,|and\b|和)?\s{{0,40}}"
+    rf"(?:(?!(?:{GIVES}|result)\b)[a-z_]\w{{0,40}} {{0,2}}[=:] ?)?",
     re.I | re.A,
 )
 _OUTPUT = re.compile(

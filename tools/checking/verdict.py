@@ -70,7 +70,8 @@ def judge(
     if not runner:
         return Verdict(Check.PARSED, Phrase("checking.no_sandbox"))
     program = Program(code, language, seconds=seconds)
-    if any(example.expected for example in (examples := bind(examples, code, language))):
+    examples = bind(examples, code, language)
+    if any(example.expected for example in examples):
         return _by_examples(program, examples, runner)
     return _by_trials(program, runner, users_code)
 
