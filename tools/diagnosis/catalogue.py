@@ -1,0 +1,89 @@
+"""Explaining an error from the entries in known/. docs/known-errors.md describes an entry."""
+
+import tomllib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from tools.diagnosis.clues import Clues
+from tools.diagnosis.report import Traceback
+from tools.diagnosis.templates import Patterns, capture, fill
+from tools.runtime.execution import Variable
+from tools.runtime.translations import Locale
+
+KNOWN = Path(__file__).parent / "known"
+# These share a runtime or a compiler, and a report alone often fits either.
+FAMILIES = {"typescript": "javascript", "kotlin": "java", "cpp": "c"}
+# A database's and the system's errors surface through every language.
+EVERYWHERE = ("sql", "system")
+MAX_CAUSES = 4
+
+
+@dataclass(frozen=True)
+class Explanation:
+    id: str
+    cause: str
+    advice: str
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: str
+    cause: Mapping[Locale, str]
+    advice: Mapping[Locale, str]
+    match: Patterns = ""
+    subject: Patterns = ()
+    when: Mapping[str, Patterns] = field(default_factory=dict)
+    general: bool = False
+    run: str = ""
+    paste: str | Sequence[str] = ()
+
+    def explain(self, clues: Clues, locale: Locale) -> Explanation | None:
+        """None unless every pattern matches and every fact that the wording needs is known."""
+        found = capture(self.match, clues.headline, {})
+        if found is None:
+            return None
+        facts = clues.facts(found, self.subject)
+        for name, patterns in self.when.items():
+            value = facts.get(name)
+            found = capture(patterns, value, facts) if value else None
+            if found is None:
+                return None
+            facts.update(found)
+        cause, advice = fill(self.cause[locale], facts), fill(self.advice[locale], facts)
+        return Explanation(self.id, cause, advice) if cause and advice else None
+
+
+@cache
+def entries_of(area: str) -> list[Entry]:
+    """The entries of known/AREA/, those with conditions first and otherwise as written."""
+    entries = [
+        Entry(f"{area}.{name}", **table)
+        for path in sorted(KNOWN.glob(f"{area}/*.toml"))
+        for name, table in tomllib.loads(path.read_text(encoding="utf-8")).items()
+    ]
+    return sorted(entries, key=lambda entry: not entry.when)
+
+
+def entries_for(language: str, *, general: bool) -> Iterator[Entry]:
+    for area in dict.fromkeys((FAMILIES.get(language, language), *EVERYWHERE)):
+        yield from (entry for entry in entries_of(area) if entry.general == general)
+
+
+def explain(
+    traceback: Traceback, locale: Locale, *, code: str = "", variables: Sequence[Variable] = ()
+) -> Explanation | None:
+    """The best entry for an error; `code` is the whole failing file and `variables` its state.
+
+    An error that only wraps another is explained by its root cause. General entries come last.
+    """
+    chain = [Clues(traceback, code, variables)]
+    chain += [Clues(cause) for cause in reversed(traceback.causes[-MAX_CAUSES:])]
+    explanations = (
+        entry.explain(clues, locale)
+        for general in (False, True)
+        for clues in chain
+        for entry in entries_for(traceback.language, general=general)
+    )
+    return next(filter(None, explanations), None)

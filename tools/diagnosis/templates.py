@@ -1,0 +1,67 @@
+"""The two notations of a known error: patterns that capture facts, and wording that uses them."""
+
+import re
+from collections.abc import Sequence
+from typing import Protocol
+
+Patterns = str | Sequence[str]
+
+HOLE = re.compile(r"\{([a-z_]+)(?::(name|path|word|int))?\}")
+OPTIONAL = re.compile(r"\[\[((?:(?!\[\[|\]\])[^|])*\{[a-z_]+\}[^|]*?)(?:\|(.*?))?\]\]")
+LITERAL_START = re.compile(r"\^?([\w :,'\"-]*)(?![?*{])")
+# Every hole is bounded and all but the plain one are possessive, which limits backtracking.
+SHAPES = {
+    None: r".{1,200}?",
+    "name": r"(?<![\w$])[\w$]{1,80}+",
+    "path": r"(?<![\w$.])[\w$.]{1,160}+",
+    "word": r"[^\s'\"`]{1,200}+",
+    "int": r"(?<!\d)-?\d{1,20}+",
+}
+MAX_SHOWN = 120
+
+
+class Known(Protocol):
+    def get(self, name: str, /) -> str | None: ...
+
+
+def expand(pattern: str, known: Known) -> str:
+    """A regular expression in which a known fact stands for itself and other holes capture."""
+
+    def replace(hole: re.Match[str]) -> str:
+        name, shape = hole.groups()
+        if not shape and (value := known.get(name)):
+            return re.escape(value)
+        ends_pattern = not shape and hole.end() == len(pattern)
+        return f"(?P<{name}>{SHAPES[shape]}){'(?:$|(?<=.{200}))' if ends_pattern else ''}"
+
+    return HOLE.sub(replace, pattern)
+
+
+def capture(patterns: Patterns, text: str, known: Known) -> dict[str, str] | None:
+    """What the first pattern found in the text captures; None if none is found."""
+    for pattern in [patterns] if isinstance(patterns, str) else patterns:
+        # Compiling is most of the cost, so a pattern whose first words are absent is skipped.
+        start = LITERAL_START.match(pattern)
+        if start and start[1] not in text:
+            continue
+        if found := re.search(expand(pattern, known), text, re.M):
+            return {name: value for name, value in found.groupdict().items() if value}
+    return None
+
+
+def fill(wording: str, known: Known) -> str:
+    """The wording with its facts put in; empty if one that it cannot do without is unknown."""
+
+    def is_complete(part: str) -> bool:
+        return all(known.get(hole[1]) for hole in HOLE.finditer(part))
+
+    chosen = OPTIONAL.sub(lambda it: it[1] if is_complete(it[1]) else it[2] or "", wording)
+    if not is_complete(chosen):
+        return ""
+    return HOLE.sub(lambda hole: shown(known.get(hole[1]) or ""), chosen)
+
+
+def shown(value: str) -> str:
+    """A short form of the user's text that cannot leave the code span it is put in."""
+    value = " ".join(value.replace("`", "'").split())
+    return value if len(value) <= MAX_SHOWN else value[: MAX_SHOWN - 1] + "…"
