@@ -1,0 +1,175 @@
+"""llama.cpp in a child process, which Granule starts, restarts and stops."""
+
+import json
+import secrets
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+
+import httpx
+import psutil
+
+from assistant.models.fitting import prompt_tokens
+from assistant.models.openai_compatible import Endpoint, OpenAIModel
+from assistant.models.served import Piece, explained
+from assistant.models.weights import Weights
+from tools.runtime.cancel import Cancel, Stopped
+from tools.runtime.loading import Loader
+from tools.runtime.model import Prompt
+from tools.runtime.translations import Phrase, Problem
+
+CONTEXT_TOKENS = 4096
+START_SECONDS = 300.0
+PARAMS = {
+    "hostnames": ["127.0.0.1"],
+    "cors_origins": "",
+    "ui": False,
+    "endpoint_slots": False,
+    "verbosity": 1,
+    "enable_reasoning": 0,
+    "default_template_kwargs": {"enable_thinking": "false"},
+    "n_ctx": CONTEXT_TOKENS,
+    "n_parallel": 4,
+    # The slots share one context, so that four cost little more memory than one.
+    "kv_unified": True,
+    "cache_ram_mib": 0,
+    "cache_idle_slots": False,
+    # Each checkpoint of a hybrid model's state takes about 22 MB, in every slot.
+    "n_ctx_checkpoints": 2,
+    # A request that was dropped is noticed only between batches.
+    "n_batch": 128,
+    "n_ubatch": 128,
+    "fit_params": False,
+}
+
+
+class Server:
+    """One run of the child process."""
+
+    def __init__(self, path: Path) -> None:
+        key = secrets.token_urlsafe(32)
+        orders = {"model": str(path), "threads": _threads(), "params": PARAMS | {"api_keys": [key]}}
+        script = Path(__file__).with_name("llama_process.py")
+        with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as log:
+            self.process = subprocess.Popen(
+                [sys.executable, "-P", str(script)],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                text=True,
+                # Ctrl-C in a terminal stops an answer; it must not stop the model too.
+                start_new_session=True,
+                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+            )
+            if not (address := self._handshake(json.dumps(orders))):
+                self.stop()
+                log.seek(0)
+                raise _why_not_started(path, log.read())
+        self.endpoint = Endpoint(address, key)
+
+    def stop(self) -> None:
+        self.process.kill()
+        self.process.wait()
+        for pipe in filter(None, (self.process.stdin, self.process.stdout)):
+            with suppress(OSError):
+                pipe.close()
+
+    def _handshake(self, orders: str) -> str:
+        assert self.process.stdin and self.process.stdout
+        deadline = threading.Timer(START_SECONDS, self.process.kill)
+        deadline.daemon = True
+        deadline.start()
+        try:
+            print(orders, file=self.process.stdin, flush=True)
+            return str(self.process.stdout.readline()).strip()
+        except OSError:
+            return ""
+        finally:
+            deadline.cancel()
+
+
+class EmbeddedModel(OpenAIModel):
+    def __init__(self, weights: Weights) -> None:
+        self._path = weights.path
+        self._changed = threading.Condition()
+        self._tokens_in_use = 0
+        self._closed = False
+        self._server = self._new_server()
+        endpoint = self._server.get(Cancel()).endpoint
+        server, revive = Phrase("models.embedded"), Phrase("models.revive_embedded")
+        with explained(server=server, revive=revive, model=weights.name):
+            info = endpoint.describe(weights.name, "embedded", CONTEXT_TOKENS)
+        super().__init__(endpoint, replace(info, note=weights.note), server, revive)
+
+    @property
+    def pid(self) -> int | None:
+        return self._server.value.process.pid if self._server.value else None
+
+    def pieces(self, prompt: Prompt, cancel: Cancel) -> Generator[Piece, None, None]:
+        with self._room_for(prompt_tokens(prompt) + prompt.max_tokens, cancel):
+            server = self._running(cancel)
+            self.endpoint = server.endpoint
+            try:
+                yield from super().pieces(prompt, cancel)
+            except (TimeoutError, httpx.TransportError):
+                server.stop()
+                raise
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+        if self._server.status.state != "failed":
+            with suppress(Problem):
+                self._server.get(Cancel()).stop()
+
+    def _new_server(self) -> Loader[Server]:
+        return Loader(lambda report: Server(self._path))
+
+    def _running(self, cancel: Cancel) -> Server:
+        with self._changed:
+            if self._closed:
+                raise Stopped
+            if (server := self._server.value) and server.process.poll() is not None:
+                server.stop()
+                self._server = self._new_server()
+        return self._server.get(cancel)
+
+    @contextmanager
+    def _room_for(self, tokens: int, cancel: Cancel) -> Iterator[None]:
+        """Wait for room in the shared context: when it fills, llama.cpp fails every request."""
+        with self._changed:
+            while self._tokens_in_use and self._tokens_in_use + tokens > CONTEXT_TOKENS:
+                cancel.check()
+                self._changed.wait(0.1)
+            self._tokens_in_use += tokens
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._tokens_in_use -= tokens
+                self._changed.notify_all()
+
+
+def _threads() -> int:
+    """One for each real core that this process may use; more only wait for one another."""
+    cores = psutil.cpu_count(logical=False) or 1
+    with suppress(AttributeError):
+        cores = min(cores, len(psutil.Process().cpu_affinity() or ()) or cores)
+    with suppress(OSError, ValueError):
+        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text("ascii").split())
+        cores = min(cores, max(1, quota // period))
+    return min(cores, 8)
+
+
+def _why_not_started(path: Path, log: str) -> Problem:
+    lines = [line.strip() for line in log.splitlines() if line.strip()] or [""]
+    if "ImportError" in log or "ModuleNotFoundError" in log:
+        return Problem("models.no_engine", error=lines[-1])
+    if cause := next((line for line in lines if "error loading model" in line), None):
+        return Problem("models.damaged", path=path, error=cause.partition("model: ")[2][:200])
+    return Problem("models.not_started", path=path, error=lines[-1][:200])

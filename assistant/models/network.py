@@ -1,0 +1,38 @@
+"""Telling this machine from the rest of the network."""
+
+import ipaddress
+import ssl
+from typing import Any
+
+import httpx
+
+CONNECT_SECONDS = 10.0
+
+
+def is_loopback(url: str) -> bool:
+    host = httpx.URL(url).host
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host == "localhost"
+    # OLLAMA_HOST=0.0.0.0 is how a server is opened to others; its own clients still reach it there.
+    return address.is_loopback or address.is_unspecified
+
+
+def public_address(url: str) -> str:
+    """`url` without the credentials that it may hold, fit to show."""
+    return str(httpx.URL(url).copy_with(userinfo=b"", query=None)).rstrip("/")
+
+
+def client_options(url: str) -> dict[str, Any]:
+    """How to connect to a model server. Its silences are timed by `ServedModel`."""
+    options: dict[str, Any] = {
+        "timeout": httpx.Timeout(None, connect=CONNECT_SECONDS),
+        "trust_env": not is_loopback(url),
+        # A connection kept from before a server's restart would fail the next request.
+        "limits": httpx.Limits(max_keepalive_connections=0),
+    }
+    if is_loopback(url) and url.startswith("http:"):
+        # Loading the certificates takes longer than the request, and nothing here needs them.
+        options["verify"] = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    return options

@@ -1,0 +1,209 @@
+"""Models served by Ollama."""
+
+import json
+import os
+from collections.abc import AsyncGenerator, Iterator
+from contextlib import aclosing, contextmanager, suppress
+from dataclasses import asdict
+from typing import Any
+
+import httpx
+import ollama
+
+from assistant.models.network import client_options, is_loopback, public_address
+from assistant.models.ollama_host import OllamaHost
+from assistant.models.served import (
+    Garbled,
+    Piece,
+    ServedModel,
+    ServerError,
+    explained,
+    json_of,
+    noting,
+    well_formed,
+)
+from tools.runtime.loading import Report, Status
+from tools.runtime.model import Call, ModelInfo, Prompt, Said
+from tools.runtime.translations import Phrase, Problem
+
+DEFAULT = "granite4:350m-h"
+# Ollama's own default grows with video memory, and Granite declares a million.
+CONTEXT_TOKENS = 8192
+KEEP_ALIVE = "30m"
+RENDER_ONLY = {"_debug_render_only": True, "stream": False}
+PULL_PATIENCE = 120.0
+LOAD_SECONDS = 120.0
+
+
+class NotPulled(Problem):
+    """Ollama is there, but could not download the model."""
+
+
+class OllamaModel(ServedModel):
+    def __init__(self, host: OllamaHost, info: ModelInfo, thinks: bool) -> None:
+        super().__init__(info, host.server, host.revive)
+        # Reasoning would use up the reply's tokens; a model that cannot reason rejects the field.
+        self._thinking = {"think": False} if thinks else {}
+        self._client = ollama.AsyncClient(host.url, **client_options(host.url))
+        self._http = httpx.AsyncClient(base_url=host.url, **client_options(host.url))
+
+    async def stream(self, prompt: Prompt) -> AsyncGenerator[Piece, None]:
+        body = self._body(prompt)
+        send: Any = self._client.chat
+        with _client_errors():
+            if prompt.prefill:
+                # Some templates, Granite's among them, close a final assistant message.
+                rendered = await self._http.post("/api/chat", json=body | RENDER_ONLY)
+                del body["messages"]
+                body |= {"prompt": _rendered(json_of(rendered)) + prompt.prefill, "raw": True}
+                send = self._client.generate
+            yield Piece(sent=json.dumps(body, ensure_ascii=False))
+            async with aclosing(await send(**body, stream=True)) as chunks:
+                async for chunk in chunks:
+                    yield _piece(chunk)
+
+    def _body(self, prompt: Prompt) -> dict[str, Any]:
+        options: dict[str, Any] = {
+            "num_ctx": self.info.context_tokens,
+            "num_predict": prompt.max_tokens,
+            "temperature": prompt.temperature,
+            # Ollama's default penalty punishes code for using a name twice.
+            "repeat_penalty": 1.0,
+        }
+        if prompt.seed is not None:
+            options["seed"] = prompt.seed
+        if prompt.stop:
+            options["stop"] = list(prompt.stop)
+        body: dict[str, Any] = {
+            "model": self.info.name,
+            "messages": [_message(said) for said in prompt.messages],
+            "options": options,
+            "keep_alive": KEEP_ALIVE,
+            **self._thinking,
+        }
+        if prompt.tools:
+            body["tools"] = list(prompt.tools)
+        if prompt.schema:
+            body["format"] = prompt.schema
+        return body
+
+
+def open_ollama(host: OllamaHost, name: str, report: Report) -> OllamaModel:
+    """Pulls the model if need be. Without a name: the default, or else the smallest one there."""
+    note = None
+    with explained(server=host.server, revive=host.revive, model=name or DEFAULT), _client_errors():
+        try:
+            shown = _show_or_pull(host, name or DEFAULT, report)
+            name = name or DEFAULT
+        except NotPulled:
+            if name or not (name := _smallest_local(host)):
+                raise
+            shown = host.show(name)
+            note = Phrase("models.other_installed", default=DEFAULT, model=name)
+        report(Status("starting", name))
+        abilities = shown.get("capabilities") or ["completion"]
+        if "completion" not in abilities:
+            raise Problem("models.cannot_chat", model=name)
+        facts = shown.get("model_info") or {}
+        declared = facts.get(f"{facts.get('general.architecture')}.context_length")
+        context_tokens = min(declared or CONTEXT_TOKENS, CONTEXT_TOKENS)
+        cloud, thinks = shown.get("remote_host"), "thinking" in abilities
+        elsewhere = cloud or (not is_loopback(host.url) and host.url)
+        if elsewhere:
+            note = noting(note, Phrase("models.remote", address=public_address(elsewhere)))
+        slots = os.getenv("OLLAMA_NUM_PARALLEL", "")
+        info = ModelInfo(
+            name,
+            "ollama",
+            supports_tools="tools" in abilities,
+            supports_prefill=not (cloud or thinks) and _renders(host, name, context_tokens),
+            slots=max(1, int(slots)) if slots.isdecimal() else 1,
+            context_tokens=context_tokens,
+            remote=bool(elsewhere),
+            note=note,
+        )
+    return OllamaModel(host, info, thinks)
+
+
+def _show_or_pull(host: OllamaHost, name: str, report: Report) -> dict[str, Any]:
+    try:
+        return host.show(name)
+    except ServerError as error:
+        if error.status != 404:
+            raise
+    layers: dict[str, tuple[int, int]] = {}
+    options = client_options(host.url) | {"timeout": PULL_PATIENCE}
+    try:
+        with ollama.Client(host.url, **options) as client:
+            for step in client.pull(name, stream=True):
+                if step.digest and step.total:
+                    layers[step.digest] = (step.completed or 0, step.total)
+                    done, total = map(sum, zip(*layers.values(), strict=True))
+                    report(Status("downloading", name, done, total))
+                if step.status == "success":
+                    return host.show(name)
+    except (ollama.ResponseError, httpx.ReadTimeout) as error:
+        raise NotPulled(
+            "models.not_pulled", model=name, error=getattr(error, "error", error)
+        ) from error
+    raise Problem("models.broke_off", server=host.server, revive=host.revive)
+
+
+def _smallest_local(host: OllamaHost) -> str:
+    for name in host.installed():
+        shown = host.show(name)
+        if "completion" in shown.get("capabilities", ()) and not shown.get("remote_host"):
+            return name
+    return ""
+
+
+def _renders(host: OllamaHost, name: str, context_tokens: int) -> bool:
+    """Whether the server will show a prompt as its template writes it. This loads the model too."""
+    body = {
+        "model": name,
+        "messages": [{"role": "user", "content": "?"}],
+        "options": {"num_ctx": context_tokens, "num_predict": 1},
+        "keep_alive": KEEP_ALIVE,
+    }
+    with suppress(ServerError, Garbled), well_formed():
+        return bool(_rendered(host.request("/api/chat", body | RENDER_ONLY, LOAD_SECONDS)))
+    return False
+
+
+def _rendered(answer: dict[str, Any]) -> str:
+    return str(answer["_debug_info"]["rendered_template"])
+
+
+def _message(said: Said) -> dict[str, Any]:
+    message: dict[str, Any] = {"role": said.role, "content": said.content}
+    if said.calls:
+        message["tool_calls"] = [{"function": asdict(call)} for call in said.calls]
+    if said.tool_name:
+        message["tool_name"] = said.tool_name
+    return message
+
+
+def _piece(chunk: ollama.ChatResponse | ollama.GenerateResponse) -> Piece:
+    if isinstance(chunk, ollama.GenerateResponse):
+        text, functions = chunk.response, []
+    else:
+        text = chunk.message.content
+        functions = [call.function for call in chunk.message.tool_calls or ()]
+    return Piece(
+        text=text or "",
+        calls=tuple(Call(function.name, dict(function.arguments)) for function in functions),
+        end=("length" if chunk.done_reason == "length" else "stop") if chunk.done else None,
+        prompt_tokens=chunk.prompt_eval_count or 0,
+        reply_tokens=chunk.eval_count or 0,
+    )
+
+
+@contextmanager
+def _client_errors() -> Iterator[None]:
+    try:
+        with well_formed():
+            yield
+    except ollama.ResponseError as error:
+        raise ServerError(
+            500 if error.status_code < 0 else error.status_code, error.error
+        ) from error

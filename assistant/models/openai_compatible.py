@@ -1,0 +1,209 @@
+"""Any server that speaks OpenAI's chat protocol: vLLM, LM Studio, llama-server."""
+
+import json
+import os
+from collections import defaultdict
+from collections.abc import AsyncGenerator, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import httpx
+
+from assistant.models.network import client_options, is_loopback, public_address
+from assistant.models.recovery import read_arguments
+from assistant.models.served import (
+    Garbled,
+    Piece,
+    ServedModel,
+    ServerError,
+    explained,
+    json_of,
+    well_formed,
+)
+from tools.runtime.model import Call, ModelInfo, Prompt, Said
+from tools.runtime.translations import Phrase, Problem
+
+CONTEXT_TOKENS = 8192
+SLOTS = 4
+NO_THINKING = {"chat_template_kwargs": {"enable_thinking": False}}
+PROBE_SECONDS = 10.0
+
+
+class Endpoint:
+    """A server's address and key. `url` is the part before `/chat/completions`."""
+
+    def __init__(self, url: str, key: str = "") -> None:
+        try:
+            address = httpx.URL(url if "://" in url else f"http://{url}")
+        except httpx.InvalidURL as error:
+            raise Problem("models.bad_url") from error
+        if address.scheme not in ("http", "https") or not address.host:
+            raise Problem("models.bad_url")
+        path = address.path.rstrip("/").removesuffix("/chat/completions") or "/v1"
+        self.url = str(address.copy_with(path=path))
+        self.root = self.url.removesuffix("/v1")
+        headers = {"Authorization": f"Bearer {key}"} if key else {}
+        self._options = {"headers": headers, **client_options(self.url)}
+        self.client = httpx.AsyncClient(**self._options)
+
+    def get(self, url: str) -> Any:
+        with httpx.Client(**self._options) as client, well_formed():
+            return json_of(client.get(url, timeout=PROBE_SECONDS))
+
+    def models(self) -> dict[str, dict[str, Any]]:
+        with well_formed():
+            return {model["id"]: model for model in self.get(f"{self.url}/models")["data"]}
+
+    def describe(self, name: str, backend: str, context_tokens: int) -> ModelInfo:
+        """llama-server tells what it can do. Others are taken to have tools until they refuse."""
+        with suppress(ServerError, Garbled), well_formed():
+            properties = self.get(f"{self.root}/props")
+            abilities = properties.get("chat_template_caps", {})
+            return ModelInfo(
+                name,
+                backend,
+                supports_tools=abilities.get("supports_tools", False),
+                supports_prefill=True,
+                slots=properties["total_slots"],
+                context_tokens=min(
+                    context_tokens, properties["default_generation_settings"]["n_ctx"]
+                ),
+            )
+        return ModelInfo(name, backend, True, slots=SLOTS, context_tokens=context_tokens)
+
+
+class OpenAIModel(ServedModel):
+    def __init__(self, endpoint: Endpoint, info: ModelInfo, server: Phrase, revive: Phrase) -> None:
+        super().__init__(info, server, revive)
+        self.endpoint = endpoint
+
+    async def stream(self, prompt: Prompt) -> AsyncGenerator[Piece, None]:
+        endpoint = self.endpoint
+        url, body = f"{endpoint.url}/chat/completions", self._body(prompt)
+        with well_formed():
+            if prompt.prefill:
+                # Templates trim or close a final assistant message; raw text continues exactly.
+                asked = {"messages": body.pop("messages"), **NO_THINKING}
+                rendered = await endpoint.client.post(f"{endpoint.root}/apply-template", json=asked)
+                url = f"{endpoint.url}/completions"
+                body["prompt"] = json_of(rendered)["prompt"] + prompt.prefill
+            yield Piece(sent=json.dumps(body, ensure_ascii=False))
+            async with endpoint.client.stream("POST", url, json=body) as response:
+                if not response.is_success:
+                    await response.aread()
+                    json_of(response)
+                reader = _Reader()
+                async for line in _lines(response):
+                    if line.startswith("data:") and (data := line[5:].strip()) != "[DONE]":
+                        yield reader.read(json.loads(data))
+
+    def _body(self, prompt: Prompt) -> dict[str, Any]:
+        body: dict[str, Any] = {
+            "model": self.info.name,
+            "messages": list(_messages(prompt.messages)),
+            "temperature": prompt.temperature,
+            "max_tokens": prompt.max_tokens,
+            "stream": True,
+            "stream_options": {"include_usage": True},
+        }
+        if prompt.seed is not None:
+            body["seed"] = prompt.seed
+        if prompt.stop:
+            body["stop"] = list(prompt.stop)
+        if prompt.tools:
+            body["tools"] = list(prompt.tools)
+        if prompt.schema:
+            schema = {"name": "reply", "schema": prompt.schema}
+            body["response_format"] = {"type": "json_schema", "json_schema": schema}
+        return body
+
+
+class _Reader:
+    """Calls arrive in fragments, and are whole only when the reply ends."""
+
+    def __init__(self) -> None:
+        self._names: dict[int, str] = defaultdict(str)
+        self._arguments: dict[int, str] = defaultdict(str)
+
+    def read(self, chunk: dict[str, Any]) -> Piece:
+        if chunk.get("error"):
+            raise ServerError(500, chunk["error"])
+        choice = (chunk.get("choices") or [{}])[0]
+        delta, usage = choice.get("delta") or {}, chunk.get("usage") or {}
+        for fragment in delta.get("tool_calls") or ():
+            function = fragment.get("function") or {}
+            name, arguments = function.get("name") or "", function.get("arguments") or ""
+            # Where a server numbers nothing, a name begins the next call.
+            index = fragment.get("index", len(self._names) - (not name))
+            self._names[index] += name
+            self._arguments[index] += (
+                arguments if isinstance(arguments, str) else json.dumps(arguments)
+            )
+        reason = choice.get("finish_reason")
+        calls = self._names.items() if reason else ()
+        return Piece(
+            text=delta.get("content") or choice.get("text") or "",
+            calls=tuple(Call(name, read_arguments(self._arguments[at])) for at, name in calls),
+            end=("length" if reason == "length" else "stop") if reason else None,
+            prompt_tokens=usage.get("prompt_tokens", 0),
+            reply_tokens=usage.get("completion_tokens", 0),
+        )
+
+
+async def _lines(response: httpx.Response) -> AsyncGenerator[str, None]:
+    """Unlike httpx's own, these do not end at U+2028 and its kin, which JSON may hold."""
+    rest = ""
+    async for text in response.aiter_text():
+        *lines, rest = (rest + text).split("\n")
+        for line in lines:
+            yield line
+
+
+def _messages(messages: Sequence[Said]) -> Iterator[dict[str, Any]]:
+    """The protocol ties each result to its call by an id; results come in the order of calls."""
+    unanswered: list[str] = []
+    for at, said in enumerate(messages):
+        message: dict[str, Any] = {"role": said.role, "content": said.content}
+        if said.calls:
+            unanswered = [f"call{at:03}{number:02}" for number in range(len(said.calls))]
+            message["tool_calls"] = [
+                {
+                    "id": call_id,
+                    "type": "function",
+                    "function": {
+                        "name": call.name,
+                        "arguments": json.dumps(call.arguments, ensure_ascii=False),
+                    },
+                }
+                for call_id, call in zip(unanswered, said.calls, strict=True)
+            ]
+        if said.role == "tool":
+            message |= {"tool_call_id": unanswered.pop(0)} if unanswered else {"role": "user"}
+        yield message
+
+
+def endpoint_at(base_url: str) -> Endpoint:
+    return Endpoint(base_url, os.getenv("GRANULE_API_KEY", "").strip())
+
+
+def open_openai(base_url: str, name: str) -> OpenAIModel:
+    endpoint = endpoint_at(base_url)
+    address = public_address(endpoint.url)
+    server, revive = Phrase("models.server", address=address), Phrase("models.revive_server")
+    with explained(server=server, revive=revive, model=name):
+        try:
+            served = endpoint.models()
+        except ServerError as error:
+            # A server need not list its models to serve one that the user names.
+            if error.status != 404 or not name:
+                raise
+            served = {}
+        if not name and len(served) != 1:
+            raise Problem("models.which_model", server=server, names=", ".join(list(served)[:10]))
+        name = name or next(iter(served))
+        limit = served.get(name, {}).get("max_model_len") or CONTEXT_TOKENS
+        info = endpoint.describe(name, "openai", min(limit, CONTEXT_TOKENS))
+    if not is_loopback(endpoint.url):
+        info = replace(info, remote=True, note=Phrase("models.remote", address=address))
+    return OpenAIModel(endpoint, info, server, revive)
