@@ -35,6 +35,7 @@ class Focus:
     arguments: dict[str, Any] = field(default_factory=dict)
     value: str = ""
     snippet_id: int | None = None
+    snippets_shown: list[int] = field(default_factory=list)
     tags: list[str] = field(default_factory=list)
 
 
@@ -68,3 +69,8 @@ def code_arguments(request: Request) -> dict[str, Any]:
     """The reader of every tool that takes just `code` and `language`."""
     block = request.block
     return {"code": block.code, "language": block.language} if block else {}
+
+
+def trimmed(words: str) -> str:
+    """Marked words without the quotes and punctuation around them."""
+    return words.strip(" \t\r\n\"'`“”‘’「」『』《》,，、;；:：!！?？。").rstrip(".")

@@ -1,0 +1,1 @@
+"""Reading arithmetic from symbols or words, and evaluating it exactly."""
