@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from tools.runtime.views import Part
 
-Chooser = Literal["user", "encoder", "model", "tool"]
+Chooser = Literal["user", "parser", "encoder", "model", "tool"]
 
 
 @dataclass(frozen=True)

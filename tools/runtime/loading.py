@@ -48,15 +48,19 @@ class Loader(Generic[T]):
                 self.status = Status("starting")
                 threading.Thread(target=self._run, daemon=True).start()
 
-    def get(self, cancel: Cancel) -> T:
-        """Return the part, or raise the `Problem` that stands in its way."""
+    def get(self, cancel: Cancel, *, patient: bool = False) -> T:
+        """Return the part, or raise the `Problem` that stands in its way.
+
+        A `patient` caller always waits for a download.
+        """
+        waits = patient or self._wait_for_download
         self.start()
         with self._changed:
             while self.value is None:
                 cancel.check()
                 if self.status.problem:
                     raise self.status.problem
-                if self.status.state == "downloading" and not self._wait_for_download:
+                if self.status.state == "downloading" and not waits:
                     raise Problem("loading.not_yet", progress=self.status.describe())
                 self._changed.wait(0.1)
             return self.value

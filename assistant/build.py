@@ -1,0 +1,108 @@
+"""Wires the parts together. Each is imported and loaded only when first needed."""
+
+import importlib
+import pkgutil
+import runpy
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, cast
+
+import tools
+from assistant.settings import Settings
+from assistant.turn import Assistant
+from tools.runtime.cancel import Cancel
+from tools.runtime.context import Services
+from tools.runtime.execution import Sandbox
+from tools.runtime.loading import Loader, Report
+from tools.runtime.model import Encoder, Model
+from tools.runtime.tool import Tool
+from tools.runtime.translations import Problem
+
+if TYPE_CHECKING:
+    from assistant.routing.encoder import SentenceEncoder
+    from assistant.routing.router import Router
+
+
+def build(settings: Settings, *, wait_for_download: bool = True) -> Assistant:
+    if settings.shared:
+        web = "on" if settings.web == "on" else "off"
+        settings = settings.model_copy(
+            update={"project": None, "python": None, "tools": None, "web": web}
+        )
+    if settings.project and not settings.project.is_dir():
+        raise Problem("cli.no_project", path=settings.project)
+    toolbox = built_in_tools()
+    if settings.tools:
+        toolbox |= own_tools(settings.tools, toolbox)
+
+    def load_sandbox(report: Report) -> Sandbox:
+        from tools.sandbox import open_sandbox
+
+        return open_sandbox(settings.cache_dir, settings.python, report)
+
+    def load_router(report: Report) -> "Router":
+        from assistant.routing.examples import samples_for
+        from assistant.routing.router import Router
+
+        ready = cast("SentenceEncoder", encoder.get(Cancel(), patient=True))
+        return Router(ready, samples_for(toolbox.values()), settings.cache_dir / "router")
+
+    encoder: Loader[Encoder] = Loader(
+        lambda report: open_encoder(settings, report), wait_for_download=wait_for_download
+    )
+    services = Services(
+        model_loader(settings, wait_for_download),
+        Loader(load_sandbox),
+        encoder,
+        settings.data_dir,
+        settings.project,
+        settings.web,
+        settings.contact,
+        settings.budget,
+        settings.temperature,
+        settings.debug,
+    )
+    return Assistant(settings, services, toolbox, Loader(load_router))
+
+
+def model_loader(settings: Settings, wait_for_download: bool = True) -> Loader[Model]:
+    def load(report: Report) -> Model:
+        from assistant.models import open_model
+
+        return open_model(settings, report)
+
+    return Loader(load, wait_for_download=wait_for_download)
+
+
+def open_encoder(settings: Settings, report: Report) -> "SentenceEncoder":
+    from assistant.models.hub import fetch
+    from assistant.routing.encoder import REPOSITORY, SentenceEncoder
+
+    return SentenceEncoder(lambda name: fetch(REPOSITORY, name, settings.cache_dir, report))
+
+
+def built_in_tools() -> dict[str, Tool[object]]:
+    names = [found.name for found in pkgutil.iter_modules(tools.__path__) if not found.ispkg]
+    modules = [importlib.import_module(f"tools.{name}") for name in names]
+    return _tools_among(value for module in modules for value in vars(module).values())
+
+
+def own_tools(path: Path, built_in: dict[str, Tool[object]]) -> dict[str, Tool[object]]:
+    try:
+        found = _tools_among(runpy.run_path(str(path)).values())
+        own = {name: tool for name, tool in found.items() if tool is not built_in.get(name)}
+        for tool in own.values():
+            tool.parameters.model_json_schema()
+    except Exception as error:
+        raise Problem(
+            "cli.bad_tools", path=path, error=f"{type(error).__name__}: {error}"
+        ) from error
+    if not own:
+        raise Problem("cli.no_tools", path=path)
+    if taken := own.keys() & built_in.keys():
+        raise Problem("cli.tool_name_taken", path=path, name=min(taken))
+    return own
+
+
+def _tools_among(values: Iterable[object]) -> dict[str, Tool[object]]:
+    return {value.name: value for value in values if isinstance(value, Tool)}

@@ -1,0 +1,48 @@
+"""What a chat remembers between turns."""
+
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from tools.runtime.model import Said
+from tools.runtime.request import Focus
+from tools.runtime.result import Choice
+from tools.runtime.translations import Locale
+
+# The model rereads its history for each answer, so only a little of it is kept.
+MESSAGE_CHARACTERS = 700
+HISTORY_CHARACTERS = 2400
+
+
+class OpenRequest(BaseModel):
+    """A call that waits for the argument `missing`."""
+
+    tool: str
+    arguments: dict[str, Any]
+    missing: str
+
+
+class Conversation(BaseModel):
+    """`asks_for` is the outside service that picking one of `choices` would allow."""
+
+    focus: Focus = Field(default_factory=Focus)
+    history: list[Said] = []
+    locale: Locale | None = None
+    open_request: OpenRequest | None = None
+    choices: list[Choice] = []
+    asks_for: str = ""
+    allowed: set[str] = set()
+
+    def record(self, text: str, answer: str) -> None:
+        self.history += [Said("user", _clip(text)), Said("assistant", _clip(answer))]
+        if self._size() > HISTORY_CHARACTERS:
+            # Dropping half at once keeps the prompt's start unchanged, and cached, for longer.
+            while len(self.history) > 2 and self._size() > HISTORY_CHARACTERS // 2:
+                del self.history[:2]
+
+    def _size(self) -> int:
+        return sum(len(said.content) for said in self.history)
+
+
+def _clip(text: str) -> str:
+    return text if len(text) <= MESSAGE_CHARACTERS else text[:MESSAGE_CHARACTERS] + "…"

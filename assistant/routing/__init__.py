@@ -1,0 +1,1 @@
+"""Chooses tools and marks arguments with a sentence encoder, trained on example messages."""

@@ -1,0 +1,137 @@
+"""The sentence encoder: an XLM-RoBERTa forward pass in NumPy."""
+
+import itertools
+import json
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from sentencepiece import SentencePieceProcessor
+
+REPOSITORY = "ibm-granite/granite-embedding-107m-multilingual"
+MAX_TOKENS = 128
+BATCH_TOKENS = 512
+START, END, UNKNOWN = 0, 2, 3
+
+Matrix = NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A text's meaning, and for each of its tokens the piece, place in the text and state."""
+
+    meaning: Matrix
+    pieces: Sequence[int]
+    offsets: Sequence[tuple[int, int]]
+    states: Matrix
+
+
+def unit(vectors: Matrix) -> Matrix:
+    scaled: Matrix = vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9)
+    return scaled
+
+
+class SentenceEncoder:
+    name = REPOSITORY
+
+    def __init__(self, fetch: Callable[[str], Path]) -> None:
+        config = json.loads(fetch("config.json").read_bytes())
+        self._layers: int = config["num_hidden_layers"]
+        self._heads: int = config["num_attention_heads"]
+        self._tokenizer = SentencePieceProcessor(
+            model_proto=fetch("sentencepiece.bpe.model").read_bytes()
+        )
+        tensors = _map_tensors(fetch("model.safetensors"))
+        # Nine tenths of the file is the vocabulary, which stays on disk until a row is needed.
+        self._vocabulary = tensors.pop("embeddings.word_embeddings.weight")
+        self._weights = {name: _widen(tensor.T) for name, tensor in tensors.items()}
+
+    def encode(self, texts: Sequence[str]) -> Matrix:
+        return np.array([r.meaning for r in self.read(texts, states=False)], dtype=np.float32)
+
+    def read(self, texts: Sequence[str], *, states: bool = True) -> list[Reading]:
+        tokens = [
+            self._tokenizer.encode(text[: MAX_TOKENS * 8], return_type="offset_mapping")
+            for text in texts
+        ]
+        # The model's ids are the tokenizer's, shifted by one to make room for padding.
+        ids = [[piece + 1 if piece else UNKNOWN for piece in t["ids"][:MAX_TOKENS]] for t in tokens]
+
+        def run(batch: list[int]) -> list[tuple[int, Reading]]:
+            middle, last = self._forward(np.array([[START, *ids[i], END] for i in batch]))
+            kept = np.concatenate([middle, last], axis=-1)[:, 1 : -1 if states else 1].copy()
+            return [
+                (
+                    i,
+                    Reading(
+                        unit(last[row, 0]), ids[i], tokens[i]["offsets"][:MAX_TOKENS], kept[row]
+                    ),
+                )
+                for row, i in enumerate(batch)
+            ]
+
+        # Texts of one length share a batch, so there is no padding to compute or mask.
+        batches: list[list[int]] = []
+        by_length = sorted(range(len(ids)), key=lambda i: len(ids[i]))
+        for length, group in itertools.groupby(by_length, key=lambda i: len(ids[i])):
+            members, size = list(group), BATCH_TOKENS // (length + 2)
+            batches += [members[at : at + size] for at in range(0, len(members), size)]
+        with ThreadPoolExecutor(2) as pool:
+            readings = dict(itertools.chain.from_iterable(pool.map(run, batches)))
+        return [readings[i] for i in range(len(texts))]
+
+    def _forward(self, ids: NDArray[np.int64]) -> tuple[Matrix, Matrix]:
+        """The states halfway up, which know more of the words, and at the top."""
+        count, length = ids.shape
+        positions = self._weights["embeddings.position_embeddings.weight"].T[2 : length + 2]
+        segment = self._weights["embeddings.token_type_embeddings.weight"].T[0]
+        x = _widen(self._vocabulary[ids]) + positions + segment
+        layers = [self._norm(x.reshape(count * length, -1), "embeddings")]
+        for number in range(self._layers):
+            x, layer = layers[-1], f"encoder.layer.{number}"
+            query, key, value = (
+                self._dense(x, f"{layer}.attention.self.{part}")
+                .reshape(count, length, self._heads, -1)
+                .swapaxes(1, 2)
+                for part in ("query", "key", "value")
+            )
+            scores = query @ key.swapaxes(2, 3) / query.shape[-1] ** 0.5
+            scores = np.exp(scores - scores.max(-1, keepdims=True))
+            mixed = (scores / scores.sum(-1, keepdims=True) @ value).swapaxes(1, 2).reshape(x.shape)
+            x = x + self._dense(mixed, f"{layer}.attention.output.dense")
+            x = self._norm(x, f"{layer}.attention.output")
+            wide = self._dense(x, f"{layer}.intermediate.dense")
+            wide *= 0.5 + 0.5 * np.tanh(wide * (0.7978846 + 0.0356774 * wide * wide))  # GELU
+            layers.append(
+                self._norm(x + self._dense(wide, f"{layer}.output.dense"), f"{layer}.output")
+            )
+        middle, last = layers[self._layers // 2], layers[-1]
+        return middle.reshape(count, length, -1), last.reshape(count, length, -1)
+
+    def _dense(self, x: Matrix, name: str) -> Matrix:
+        return x @ self._weights[f"{name}.weight"] + self._weights[f"{name}.bias"]
+
+    def _norm(self, x: Matrix, name: str) -> Matrix:
+        x = unit(x - x.mean(-1, keepdims=True)) * x.shape[-1] ** 0.5
+        return (
+            x * self._weights[f"{name}.LayerNorm.weight"] + self._weights[f"{name}.LayerNorm.bias"]
+        )
+
+
+def _map_tensors(path: Path) -> dict[str, NDArray[np.uint16]]:
+    """The bfloat16 tensors of a safetensors file, a type that NumPy's loaders do not know."""
+    file = np.memmap(path, mode="r")
+    start = 8 + int(file[:8].view("<u8")[0])
+    header = json.loads(file[8:start].tobytes())
+    return {
+        name: file[start:][slice(*tensor["data_offsets"])].view("<u2").reshape(tensor["shape"])
+        for name, tensor in header.items()
+        if name != "__metadata__"
+    }
+
+
+def _widen(tensor: NDArray[np.uint16]) -> Matrix:
+    return (np.array(tensor, dtype=np.uint32, order="C") << 16).view(np.float32)

@@ -1,0 +1,161 @@
+"""One turn of the chat, as a stream of events."""
+
+import logging
+import queue
+import threading
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Literal
+
+from assistant.conversation import Conversation
+from assistant.dialogue import Dialogue, tool_label
+from assistant.intent import command_of
+from assistant.message import Message, read_message
+from assistant.settings import Settings
+from tools.runtime.cancel import Cancel, Stopped
+from tools.runtime.context import Context, Services, explain
+from tools.runtime.events import Done, Event, Prose, Question, Shown
+from tools.runtime.loading import Loader
+from tools.runtime.request import Block
+from tools.runtime.tool import Tool
+from tools.runtime.translations import HAN, Locale, Problem
+from tools.runtime.views import Text
+
+if TYPE_CHECKING:
+    from assistant.routing.router import Router
+
+__all__ = ["Assistant", "Transcript", "tool_label"]
+
+Outcome = Literal["answered", "failed", "stopped"]
+# A tool that ignores a stop is given this long, then left behind.
+GRACE_SECONDS = 0.4
+
+
+class Transcript:
+    """The answer as Markdown, built from events as they come."""
+
+    def __init__(self) -> None:
+        self.text = ""
+        self._in_prose = False
+
+    def add(self, event: Event) -> str:
+        """Returns what the event added."""
+        match event:
+            case Prose(delta=piece) | Question(text=piece):
+                pass
+            case Shown(part=part):
+                piece = part.markdown()
+            case _:
+                return ""
+        continues = self._in_prose and isinstance(event, Prose)
+        self._in_prose = isinstance(event, Prose)
+        delta = piece if continues or not self.text else f"\n\n{piece}"
+        self.text += delta
+        return delta
+
+
+@dataclass(frozen=True)
+class Assistant:
+    settings: Settings
+    services: Services
+    tools: dict[str, Tool[object]]
+    router: "Loader[Router]"
+
+    @property
+    def parts(self) -> tuple[Loader[object], ...]:
+        return (self.services.model, self.services.sandbox, self.router)  # type: ignore[return-value]
+
+    def start(self) -> None:
+        for part in (*self.parts, self.services.encoder):
+            part.start()
+
+    def close(self) -> None:
+        for part in (self.services.model.value, self.services.sandbox.value):
+            if part:
+                part.close()
+
+    def answer(
+        self,
+        conversation: Conversation,
+        text: str,
+        *,
+        files: Sequence[Block] = (),
+        tool: str = "",
+        locale: Locale | None = None,
+        cancel: Cancel | None = None,
+    ) -> Iterator[Event]:
+        """Ends with `Done` whatever happens. Closing it, or setting `cancel`, stops the work."""
+        events: queue.SimpleQueue[Event | Outcome] = queue.SimpleQueue()
+        cancel = cancel or Cancel()
+        context = Context(self.services, focus=conversation.focus, cancel=cancel, emit=events.put)
+
+        def work() -> None:
+            events.put(self._respond(context, conversation, text, files, tool, locale))
+
+        worker = threading.Thread(target=work, daemon=True)
+        worker.start()
+        transcript = Transcript()
+        try:
+            while not isinstance(event := _next(events, cancel), str):
+                transcript.add(event)
+                yield event
+        except BaseException:
+            cancel.set()
+            raise
+        if event == "answered":
+            conversation.record(text, transcript.text)
+        model = self.services.model.value
+        yield Done(
+            transcript.text,
+            model.info.name if model else None,
+            event,
+            sum(reply.prompt_tokens for reply in context.replies),
+            sum(reply.reply_tokens for reply in context.replies),
+        )
+
+    def _respond(
+        self,
+        context: Context,
+        conversation: Conversation,
+        text: str,
+        files: Sequence[Block],
+        label: str,
+        fallback: Locale | None,
+    ) -> Outcome:
+        context = replace(context, locale=self._locale(Message(text[:500]), conversation, fallback))
+        try:
+            commanded, text = command_of(text, list(self.tools.values())) or ("", text)
+            message = read_message(text, files)
+            context = replace(context, locale=self._locale(message, conversation, fallback))
+            conversation.locale = message.locale or conversation.locale
+            if named := [block for block in message.blocks if block.filename]:
+                conversation.focus.files = named
+            model_routes = self.settings.routing == "model"
+            dialogue = Dialogue(self.tools, self.router, conversation, context, model_routes)
+            dialogue.respond(message, label or commanded)
+        except Exception as error:
+            if not isinstance(error, Problem | Stopped):
+                logging.getLogger(__name__).exception("A turn failed")
+            stopped = isinstance(error, Stopped)
+            words = explain(error).render(context.locale)
+            context.show(Text(words, "quiet" if stopped else "warning"))
+            return "stopped" if stopped else "failed"
+        return "failed" if dialogue.failed else "answered"
+
+    def _locale(
+        self, message: Message, conversation: Conversation, fallback: Locale | None
+    ) -> Locale:
+        if self.settings.language != "auto":
+            return self.settings.language
+        hinted: Locale = "zh" if HAN.search(message.text) else "en"
+        return message.locale or conversation.locale or fallback or hinted
+
+
+def _next(events: queue.SimpleQueue[Event | Outcome], cancel: Cancel) -> Event | Outcome:
+    while True:
+        was_cancelled = cancel.is_set
+        try:
+            return events.get(timeout=GRACE_SECONDS)
+        except queue.Empty:
+            if was_cancelled:
+                return "stopped"

@@ -1,0 +1,50 @@
+#!/usr/bin/env python3
+"""Sets up .venv when needed, then starts Granule. `python3 run.py test` runs its tests."""
+
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+
+def install(name: str, requirements: "list[str]") -> None:
+    """Install unless this very list was installed before, so later starts need no network."""
+    stamp, wanted = VENV / f"{name}.installed", "\n".join(requirements)
+    if stamp.exists() and stamp.read_text(encoding="utf-8") == wanted:
+        return
+    print(f"Installing Granule's {name} packages into {VENV}", file=sys.stderr)
+    command = [str(PYTHON), "-m", "pip", "install", "--disable-pip-version-check", *requirements]
+    if subprocess.run(command, stdin=subprocess.DEVNULL, stdout=sys.stderr).returncode:
+        sys.exit("The packages could not be installed. Check the network, then run this again.")
+    stamp.write_text(wanted, encoding="utf-8")
+
+
+def main(arguments: "list[str]") -> None:
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("Granule needs Python 3.11 or newer. Run this file with a newer python3.")
+    import tomllib
+
+    if not (PYTHON.exists() and any(VENV.glob("*.installed"))):
+        venv.create(VENV, with_pip=True, clear=True, symlinks=os.name != "nt")
+    install("runtime", (ROOT / "requirements.txt").read_text(encoding="utf-8").splitlines())
+    command = [str(PYTHON), str(ROOT / "app.py"), *arguments]
+    if arguments[:1] == ["test"]:
+        project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+        install("test", project["optional-dependencies"]["dev"])
+        os.chdir(ROOT)
+        command = [str(PYTHON), "-m", "pytest", *arguments[1:]]
+    if os.name == "nt":  # There, exec returns to the shell while the program is still running.
+        sys.exit(subprocess.call(command))
+    os.execv(PYTHON, command)
+
+
+if __name__ == "__main__":
+    try:
+        main(sys.argv[1:])
+    except KeyboardInterrupt:
+        sys.exit(130)
