@@ -71,3 +71,20 @@ def live_context(model_loader, sandbox_loader, encoder_loader, tmp_path, events)
     """The same with the real model."""
     services = Services(model_loader, sandbox_loader, encoder_loader, tmp_path / "data")
     return Context(services, emit=events.append)
+
+
+@pytest.fixture(scope="session")
+def ollama_installation():
+    from tests.ollama_server import OllamaServer
+
+    with OllamaServer() as server:
+        server.add_stand_in()
+        yield server
+
+
+@pytest.fixture
+def ollama_server(ollama_installation, monkeypatch):
+    """A running Ollama at OLLAMA_HOST that holds `tests.ollama_server.MODEL`. Tests may kill it."""
+    ollama_installation.start()
+    monkeypatch.setenv("OLLAMA_HOST", ollama_installation.host)
+    return ollama_installation

@@ -4,9 +4,10 @@ from contextlib import suppress
 from dataclasses import replace
 
 from assistant.models.embedded import EmbeddedModel
+from assistant.models.failures import explained
 from assistant.models.ollama_host import OllamaHost
 from assistant.models.openai_compatible import endpoint_at, open_openai
-from assistant.models.served import explained, noting
+from assistant.models.served import noting
 from assistant.models.weights import REPOSITORY, downloaded, find_weights, is_file_name
 from assistant.settings import Settings
 from tools.runtime.loading import Report, Status

@@ -14,9 +14,10 @@ from pathlib import Path
 import httpx
 import psutil
 
+from assistant.models.failures import explained
 from assistant.models.fitting import prompt_tokens
 from assistant.models.openai_compatible import Endpoint, OpenAIModel
-from assistant.models.served import Piece, explained
+from assistant.models.served import Piece
 from assistant.models.weights import Weights
 from tools.runtime.cancel import Cancel, Stopped
 from tools.runtime.loading import Loader

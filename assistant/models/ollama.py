@@ -10,18 +10,10 @@ from typing import Any
 import httpx
 import ollama
 
+from assistant.models.failures import Garbled, ServerError, explained, json_of, well_formed
 from assistant.models.network import client_options, is_loopback, public_address
 from assistant.models.ollama_host import OllamaHost
-from assistant.models.served import (
-    Garbled,
-    Piece,
-    ServedModel,
-    ServerError,
-    explained,
-    json_of,
-    noting,
-    well_formed,
-)
+from assistant.models.served import Piece, ServedModel, noting
 from tools.runtime.loading import Report, Status
 from tools.runtime.model import Call, ModelInfo, Prompt, Said
 from tools.runtime.translations import Phrase, Problem

@@ -5,8 +5,8 @@ from typing import Any
 
 import httpx
 
+from assistant.models.failures import Garbled, ServerError, json_of, well_formed
 from assistant.models.network import client_options, public_address
-from assistant.models.served import Garbled, ServerError, json_of, well_formed
 from tools.runtime.translations import Phrase, Problem
 
 PORT = 11434

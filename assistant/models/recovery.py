@@ -7,8 +7,6 @@ import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-import json_repair
-
 from tools.runtime.model import Call
 
 MAX_LENGTH = 20_000
@@ -29,6 +27,8 @@ def read_json(text: str) -> Any:
         try:
             return json.loads(text, strict=False)
         except ValueError:
+            import json_repair
+
             return json_repair.loads(text[:MAX_LENGTH], skip_json_loads=True)
     except (ValueError, RecursionError):
         return None

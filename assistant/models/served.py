@@ -1,15 +1,13 @@
 """What every backend shares: a prompt is fitted, sent, and its streamed reply collected."""
 
-import re
 import time
 from abc import ABC, abstractmethod
-from collections.abc import AsyncGenerator, Generator, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import AsyncGenerator, Generator
+from contextlib import closing
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Literal
 
-import httpx
-
+from assistant.models.failures import Overflow, explained
 from assistant.models.fitting import JOINER, as_text, fit, prompt_tokens
 from assistant.models.streaming import relay
 from tools.runtime.cancel import Cancel
@@ -19,7 +17,6 @@ from tools.runtime.translations import Phrase, Problem
 PATIENCE = 60.0
 SLOWEST_READING = 25  # tokens a second
 STUCK_AFTER = 20  # equal pieces in a row
-OVERFLOW = re.compile(r"context[ _](size|length|window)", re.I)
 
 
 @dataclass(frozen=True)
@@ -32,26 +29,6 @@ class Piece:
     sent: str = ""
     prompt_tokens: int = 0
     reply_tokens: int = 0
-
-
-class ServerError(Exception):
-    """What a server said in place of a reply. `status` is 500 for an error inside a stream."""
-
-    def __init__(self, status: int, error: object) -> None:
-        super().__init__(error.get("message", error) if isinstance(error, dict) else error)
-        self.status = status
-
-
-class Garbled(Exception):
-    """The answer is not in the backend's protocol."""
-
-
-class Rejected(Problem):
-    """The server is up but failed this request; one put differently may work."""
-
-
-class Overflow(Rejected):
-    """The prompt was longer than the server's context."""
 
 
 class ServedModel(ABC):
@@ -69,7 +46,7 @@ class ServedModel(ABC):
         """No connection outlives its request, so only a backend with a process has work here."""
 
     def complete(self, prompt: Prompt, cancel: Cancel, listen: Listener | None = None) -> Reply:
-        if not self.info.supports_prefill or prompt.schema or prompt.tools:
+        if not self.info.supports_prefill or prompt.tools:
             prompt = replace(prompt, prefill="")
         try:
             return self._complete(prompt, self.info.context_tokens, cancel, listen)
@@ -127,54 +104,6 @@ class ServedModel(ABC):
             reply_tokens=max(piece.reply_tokens for piece in heard)
             or sum(bool(piece.text) for piece in heard),
         )
-
-
-@contextmanager
-def explained(**names: object) -> Iterator[None]:
-    """Turn whatever goes wrong with a server into a `Problem`; `names` are `ServedModel`'s."""
-    try:
-        yield
-    except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, ConnectionError) as error:
-        raise Problem("models.unreachable", **names) from error
-    except (httpx.TimeoutException, TimeoutError) as error:
-        raise Problem("models.hung", **names) from error
-    except httpx.HTTPError as error:
-        raise Problem("models.broke_off", **names) from error
-    except Garbled as error:
-        raise Rejected("models.garbled", **names) from error
-    except ServerError as error:
-        raise _refusal(error, names) from error
-
-
-def _refusal(error: ServerError, names: dict[str, object]) -> Problem:
-    details = {"status": error.status, "error": " ".join(str(error).split())[:300], **names}
-    if error.status in (401, 403):
-        return Problem("models.unauthorised", **details)
-    if error.status == 404:
-        return Problem("models.not_found", **details)
-    if error.status in (429, 502, 503, 504):
-        return Problem("models.busy", **details)
-    return (Overflow if OVERFLOW.search(str(error)) else Rejected)("models.rejected", **details)
-
-
-@contextmanager
-def well_formed() -> Iterator[None]:
-    """Around the reading of an answer, which may come from something that is no model server."""
-    try:
-        yield
-    except (ValueError, LookupError, TypeError, AttributeError) as error:
-        raise Garbled from error
-
-
-def json_of(response: httpx.Response) -> Any:
-    """The body of a response that has been read, or the error that it holds."""
-    if response.is_success:
-        return response.json()
-    try:
-        error = response.json()["error"]
-    except (ValueError, LookupError, TypeError):
-        error = response.text or response.reason_phrase
-    raise ServerError(response.status_code, error)
 
 
 def noting(earlier: Phrase | None, later: Phrase) -> Phrase:

@@ -105,7 +105,7 @@ def _converted(repo: str, cache_dir: Path, report: Report) -> Path:
 
 def _convert(repo: str, paths: list[Path]) -> None:
     """In a process of its own, which gives its memory back."""
-    command = [sys.executable, "-P", Path(__file__).with_name("convert.py"), *paths]
+    command = [sys.executable, "-P", *map(str, [Path(__file__).with_name("convert.py"), *paths])]
     run = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, errors="replace")
     if run.returncode == UNSUPPORTED:
         raise Problem("models.no_gguf", repo=repo)

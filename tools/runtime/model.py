@@ -30,7 +30,10 @@ class Said:
 
 @dataclass(frozen=True)
 class Prompt:
-    """`prefill` starts the answer for the model; a backend that cannot do that ignores it."""
+    """`prefill` starts the answer for the model; a backend that cannot do that ignores it.
+
+    `schema` constrains what the model writes, which is what follows the prefill.
+    """
 
     messages: Sequence[Said]
     prefill: str = ""
