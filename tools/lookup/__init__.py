@@ -1,0 +1,1 @@
+"""What the tools that contact an outside service are made of."""
