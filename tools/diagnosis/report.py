@@ -19,6 +19,7 @@ class Traceback:
     `error_type` is the name or code as printed, and `message` the text after it. `frames` run
     from the outermost call to the innermost. `causes` are the errors that led to this one, or a
     group's members, the root cause last. `text` is the cleaned report, with any notes and hints.
+    `while_handling` says that this error broke the handler of its causes and did not wrap them.
     """
 
     language: str
@@ -27,11 +28,22 @@ class Traceback:
     frames: tuple[Frame, ...] = ()
     causes: tuple["Traceback", ...] = ()
     text: str = ""
+    while_handling: bool = False
 
     @property
     def place(self) -> Frame | None:
         """The innermost frame of the user's own code."""
         return next((frame for frame in reversed(self.frames) if not frame.library), None)
+
+    @property
+    def root(self) -> "Traceback":
+        """The error that the chain began with."""
+        return self.causes[-1] if self.causes else self
+
+    @property
+    def lead(self) -> "Traceback":
+        """The error whose type and place an answer opens with: one that names the user's code."""
+        return next((it for it in (self, *reversed(self.causes)) if it.place), self)
 
 
 @dataclass(frozen=True)

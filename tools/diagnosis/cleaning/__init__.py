@@ -1,0 +1,26 @@
+"""Undoes what happens to an error on its way into a chat, once for all languages."""
+
+from tools.diagnosis.cleaning.characters import plain, unescaped
+from tools.diagnosis.cleaning.layout import unboxed, unfolded, unwrapped
+from tools.diagnosis.cleaning.line import Line, unfenced
+from tools.diagnosis.cleaning.literals import without_literals
+from tools.diagnosis.cleaning.prefixes import without_learned_prefixes, without_prefixes
+
+# Patterns see no more of a line than this, which bounds the cost of each.
+MAX_WIDTH = 1500
+
+
+def clean(text: str) -> list[Line]:
+    """The lines as a program printed them, each with the number of the line it was pasted on."""
+    lines = [
+        Line(number, part.rstrip())
+        for number, pasted in enumerate(text.split("\n"))
+        for part in plain(unescaped(pasted)).split("\n")
+    ]
+    lines = without_prefixes(without_literals(lines))
+    lines = [
+        Line(number, unfenced(part[:MAX_WIDTH]))
+        for number, folded, _ in lines
+        for part in unfolded(folded)
+    ]
+    return unwrapped(unboxed(without_learned_prefixes(lines)))

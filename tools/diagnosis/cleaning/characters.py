@@ -1,0 +1,59 @@
+"""Colour codes, odd spaces, and the escapes of JSON and HTML."""
+
+import html
+import re
+
+COLOUR = (
+    r"(?:\x1b|␛|\^\[|←|\ufffd|\\(?:u001[bB]|x1[bB]|033|e)|#033)\[[\d;?]{0,40}+[A-Za-z]"
+    r"|\[\d\d?(?:;\d{1,3}){0,8}m(?![\]\w]{0,2}\])|\[m(?:\[K)|(?<=m)\[K"
+    r"|\x1b\][^\x07\x1b]{0,500}+(?:\x07|\x1b\\)|\x1b\(B"
+)
+SPACES = str.maketrans(
+    dict.fromkeys("\xa0\u2002\u2003\u2007\u202f\u3000", " ") | dict.fromkeys("\ufeff\u200b\0", "")
+)
+ESCAPED_REPORT = (
+    r'\\n(?: |\\t){0,12}+(?:File \\{0,3}"|at \S|from \S+:\d|#\d+ |goroutine \d|--> |Traceback \()'
+    r"|\\n\\t\S{1,300}\.go:\d|call last\):(?:\\r)?\\n|: (?:fatal )?error: [^\\]{1,300}+\\n"
+)
+PROGRAM_TEXT = (
+    r"\s*+(?:(?:const |let |var |String )?[\w.]++ :?= |(?:assert|return|print|echo)\b|#|//)"
+)
+ESCAPE = r'\\(?:u[0-9a-fA-F]{4}|.)|"'
+ESCAPES = {"\\n": "\n", "\\r": "", "\\t": "\t", '\\"': '"', "\\'": "'", "\\\\": "\\", "\\/": "/"}
+
+
+def plain(text: str) -> str:
+    if "[" in text or "\x1b" in text:
+        text = re.sub(COLOUR, "", text)
+    if not text.isascii() or "\0" in text:
+        text = text.translate(SPACES)
+    if "&" in text and re.search(
+        r"File &quot;|&lt;(?:module|anonymous)&gt;|Error: .{0,200}&#", text
+    ):
+        text = html.unescape(text).replace("\xa0", " ")
+    return text.rstrip("\r").replace("\r", "\n")
+
+
+def unescaped(text: str) -> str:
+    """A report inside a JSON string or a repr, on lines of its own. Encoding twice is common."""
+    if "#012" in text:
+        text = text.replace("#012", "\n").replace("#011", "\t") if "#012 " in text else text
+    for _ in range(2):
+        if "\\n" not in text or not re.search(ESCAPED_REPORT, text) or re.match(PROGRAM_TEXT, text):
+            break
+        text = re.sub(ESCAPE, _json_character if _is_json(text) else _character, text)
+    return text
+
+
+def _is_json(text: str) -> bool:
+    return 'File "' not in text and '"' in text
+
+
+def _json_character(found: re.Match[str]) -> str:
+    return "\n" if found[0] == '"' else _character(found)
+
+
+def _character(found: re.Match[str]) -> str:
+    if len(found[0]) > 2:
+        return chr(int(found[0][2:], 16)).encode(errors="replace").decode()
+    return ESCAPES.get(found[0], found[0])

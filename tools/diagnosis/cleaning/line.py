@@ -1,0 +1,23 @@
+"""A line of a paste, and the mark that no report reads past."""
+
+import re
+from typing import NamedTuple
+
+END = "```"
+
+
+class Line(NamedTuple):
+    """`number` is where it was pasted, and `wrapped` how many more lines it took there."""
+
+    number: int
+    text: str
+    wrapped: int = 0
+
+
+def unfenced(text: str) -> str:
+    """`END` for a code fence. A fence that touches text is dropped."""
+    if END not in text and "~~~" not in text:
+        return text
+    if re.fullmatch(r"\s*+(?:`{3,}+[\w+#-]*+|~~~[a-z]++)", text):
+        return END
+    return text.strip("`") if END in text else text

@@ -1,0 +1,64 @@
+"""An exception's last line with no stack, alone or inside a sentence."""
+
+import re
+
+from tools.diagnosis.prose import is_code, without_remark
+from tools.diagnosis.reading import Lines, Reader, Report, Turn, Weight
+from tools.diagnosis.report import Traceback
+
+NAMED = (
+    r"(?<![A-Za-z0-9_.$])(?P<type>(?:[A-Za-z_]\w{0,40}+(?:\.|::)){0,8}"
+    r"(?:[A-Z][A-Za-z0-9]{0,60}?(?:Error|Exception|Warning)|Error|Exception|DoesNotExist))"
+    r"(?: \[\w++\])?(?:(?:: |：|:(?=[A-Za-z']))\s*+(?P<message>\S.*)|$)"
+)
+# The first pattern that is found in "Type: message" names the language.
+LANGUAGES = {
+    "java": r"^(?:javax?|jakarta|org|com|android)\.",
+    "kotlin": r"^kotlinx?\.",
+    "csharp": r"^(?:System|Microsoft)\.|^(?:NullReference|InvalidOperation|Argument\w*)Exception",
+    "ruby": r"^(?:NoMethod|Argument|Load|Frozen)Error|^\w+::|undefined local variable",
+    "javascript": r"^(?:Reference|Range|URI|Axios|Aggregate|Mongo\w*)Error|^DOMException"
+    r"|^(?:Type|Syntax)Error.*(?:undefined|\bnull\b|is not (?:a function|a constructor|valid JSON)"
+    r"|(?<!object )is not iterable|: (?:Cannot|Unexpected|Invalid|Assignment|Failed|Identifier|Converting)"
+    r"(?! (?:cast|compare|convert|interpret|index|perform|setitem))|fetch failed|missing \) |JSON|await is)"
+    r"|^Error.*(?:\bE[A-Z_]{4,}\b|Cannot find module|React|render|hook|digital envelope|Hydration)",
+    "python": r"^(?:[a-z_]|\w+(?:Error|Warning)|Exception|\w+\.DoesNotExist)",
+}
+MAPPING_ENTRY = (
+    r"\s*+(?:- )?(?!(?i:error|output|traceback|result|log)s?:)[A-Za-z_][\w.-]*+:(?: \S++)?$"
+)
+
+
+def read_mention(lines: Lines, at: int) -> Report | None:
+    line = lines[at]
+    found = re.search(NAMED, line)
+    if not found or is_code(before := line[: found.start()]):
+        return None
+    name, message = found["type"], without_remark(found["message"] or "", before).strip()
+    summary = f"{name}: {message}"
+    fallback = "java" if name.endswith("Exception") else ""
+    language = next((it for it, sign in LANGUAGES.items() if re.search(sign, summary)), fallback)
+    if not message and (before.strip() or not re.match(r"(?:java|System|kotlin)\.", name)):
+        return None
+    if name == "Error" and not language and (before.strip() or " " not in message):
+        return None
+    if not before.strip(" \t-") and _is_mapping_entry(lines, at, message):
+        return None
+    text = line[found.start() : found.start("message") + len(message)] if message else name
+    weight = Weight.WARNING if name.endswith("Warning") else Weight.MESSAGE
+    return Report(Traceback(language, name, message, text=text), at, at + 1, weight)
+
+
+def _is_mapping_entry(lines: Lines, at: int, value: str) -> bool:
+    """Dictionaries, type declarations, YAML and docstrings also put a colon after such names."""
+    if re.search(
+        r"[,;{(]$|^\w+(?:\[.*\])? = ", lines[at][-1:] if value.count(" ") > 3 else lines[at]
+    ):
+        return True
+    if lines[at][0].isspace():
+        return lines[at - 1].endswith(("{", ",")) or bool(re.match(MAPPING_ENTRY, lines[at - 1]))
+    neighbours = (lines[at - 1], lines[at + 1])
+    return value.isalnum() and any(re.match(MAPPING_ENTRY, line) for line in neighbours)
+
+
+READERS = [Reader(("Error", "Exception", "Warning", "DoesNotExist"), read_mention, Turn.LEFTOVER)]
