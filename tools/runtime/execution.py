@@ -15,7 +15,8 @@ class Program:
     """Code to run as the main module, beside `files` (relative path to text) that it may import.
 
     Each of `probes` is an expression, evaluated in the program's globals after a clean end.
-    `trace` records which lines ran, at some cost in speed.
+    `trace` records which lines ran, at some cost in speed. Without `stdin`, a program that reads
+    its input is `UNAVAILABLE`.
     """
 
     code: str
@@ -25,6 +26,7 @@ class Program:
     trace: bool = False
     filename: str = ""
     files: Mapping[str, str] = field(default_factory=dict)
+    stdin: str = ""
 
 
 class Outcome(StrEnum):

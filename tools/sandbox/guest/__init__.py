@@ -1,0 +1,1 @@
+"""What runs inside the sandbox. Its Python needs only the standard library of 3.8 or newer."""

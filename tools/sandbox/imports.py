@@ -1,0 +1,33 @@
+"""Tells a mistaken Python import from a package that the sandbox merely lacks."""
+
+import sys
+import tomllib
+from collections.abc import Set
+from functools import cache
+from pathlib import Path
+
+
+@cache
+def known(kind: str) -> frozenset[str]:
+    lists = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+    return frozenset(lists[kind].split())
+
+
+def is_mistake(module: str, own_modules: Set[str]) -> bool:
+    top = module.partition(".")[0]
+    if top in sys.stdlib_module_names or top in known("lookalikes"):
+        return False
+    if top in known("python2"):
+        return True
+    public = {name for name in sys.stdlib_module_names if not name.startswith("_")}
+    return any(one_slip_apart(top.lower(), name.lower()) for name in public | own_modules)
+
+
+def one_slip_apart(typed: str, meant: str) -> bool:
+    """Equal but for one letter added, dropped or changed, or two neighbours swapped."""
+    if min(len(typed), len(meant)) < 3:
+        return sorted(typed) == sorted(meant)
+    pairs = enumerate(zip(typed, meant, strict=False))
+    start = next((i for i, (a, b) in pairs if a != b), min(len(typed), len(meant)))
+    a, b = typed[start:], meant[start:]
+    return a[1:] in (b, b[1:]) or a == b[1:] or a[:2][::-1] + a[2:] == b

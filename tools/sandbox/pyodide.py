@@ -1,0 +1,97 @@
+"""Python compiled to WebAssembly: fetched once, then started from a memory snapshot."""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+from tools.runtime.loading import Report, Status
+from tools.runtime.translations import Problem
+from tools.sandbox import deno
+from tools.sandbox.worker import GUEST, Engine
+
+VERSION = "314.0.8"
+FILES = (
+    "pyodide.mjs",
+    "pyodide.asm.mjs",
+    "pyodide.asm.wasm",
+    "pyodide-lock.json",
+    "python_stdlib.zip",
+)
+SHA256 = "954eb75d95b607e94a2f40fafc7d7d7eaa76f66de95f99239ab7ed9ce89f348a"  # of FILES, joined
+DOWNLOAD_BYTES = 6_500_000
+SETUP_SECONDS = 900
+# With smaller stacks, recursion within Python's own limit kills the process.
+V8_FLAGS = (
+    f"--v8-flags=--wasm-max-mem-pages={deno.MEMORY_MB * 16},"
+    "--stack-size=4000,--wasm-stack-switching-stack-size=4000"
+)
+
+
+def engine(cache_dir: Path, report: Report) -> Engine:
+    recipe = hashlib.sha256((GUEST / "snapshot.js").read_bytes()).hexdigest()[:8]
+    folder = cache_dir.resolve() / f"pyodide-{VERSION}-{recipe}"
+    try:
+        if not folder.exists():
+            install(folder, report)
+    except OSError as error:
+        raise Problem("sandbox.unwritable", path=cache_dir, error=error.strerror) from error
+    if not all((folder / name).is_file() for name in (*FILES, "snapshot.bin")):
+        raise Problem("sandbox.damaged", path=folder)
+    command = deno.command("python.js", V8_FLAGS, folder=folder)
+    return Engine("Pyodide (Python 3.14)", command, deno.environment())
+
+
+def install(folder: Path, report: Report) -> None:
+    """The folder appears whole or not at all, so first starts may overlap or be interrupted."""
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder.parent, prefix="partial-") as scratch:
+        staged = Path(scratch, "staged")
+        staged.mkdir()
+        report(Status("downloading", "Pyodide", 0, DOWNLOAD_BYTES))
+        package = download(Path(scratch))
+        report(Status("starting", "Pyodide"))
+        for name in FILES:
+            shutil.copyfile(package / name, staged / name)
+        snapshot = deno.command("snapshot.js", V8_FLAGS, folder=staged)
+        memory = set_up(snapshot, deno.environment(), staged, "sandbox.no_start")
+        (staged / "snapshot.bin").write_bytes(memory)
+        try:
+            staged.rename(folder)
+        except OSError:
+            if not folder.exists():
+                raise
+
+
+def download(scratch: Path) -> Path:
+    """Deno follows the user's own mirror, proxy and certificate settings."""
+    trust = {"DENO_TLS_CA_STORE": "system,mozilla"}
+    environment = {**trust, **os.environ, **deno.QUIET, "DENO_DIR": str(scratch / "deno")}
+    command = (
+        deno.executable(),
+        "cache",
+        "-q",
+        "--no-config",
+        "--no-lock",
+        f"npm:pyodide@{VERSION}",
+    )
+    set_up(command, environment, scratch, "sandbox.no_download")
+    package = next(scratch.glob(f"deno/npm/**/pyodide/{VERSION}"))
+    content = b"".join((package / name).read_bytes() for name in FILES)
+    if hashlib.sha256(content).hexdigest() != SHA256:
+        raise Problem("sandbox.wrong_download")
+    return package
+
+
+def set_up(command: tuple[str, ...], environment: dict[str, str], cwd: Path, failure: str) -> bytes:
+    try:
+        done = subprocess.run(
+            command, env=environment, cwd=cwd, input=b"", capture_output=True, timeout=SETUP_SECONDS
+        )
+    except subprocess.TimeoutExpired as error:
+        raise Problem(failure, error=type(error).__name__) from error
+    if done.returncode:
+        raise Problem(failure, error=" ".join(done.stderr.decode(errors="replace").split())[:300])
+    return done.stdout

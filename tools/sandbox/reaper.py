@@ -1,0 +1,26 @@
+"""Kills the workers if Granule dies without doing so itself.
+
+It runs as a small process of its own, because a worker in an endless loop notices nothing.
+Each line of its input is a process id to watch, or its negative to forget it.
+"""
+
+import contextlib
+import os
+import signal
+import sys
+
+
+def main() -> None:
+    watched: set[int] = set()
+    for pid in map(int, sys.stdin):
+        if pid > 0:
+            watched.add(pid)
+        else:
+            watched.discard(-pid)
+    for pid in watched:
+        with contextlib.suppress(OSError):
+            os.kill(pid, getattr(signal, "SIGKILL", signal.SIGTERM))
+
+
+if __name__ == "__main__":
+    main()
