@@ -15,6 +15,7 @@ from tools.runtime.languages import canonical
 PATH = r"""(?:(?:[A-Za-z]:[\\/]|\.{0,2}[/\\](?!/)|~/)[^:"]{1,400}?|[^\s:"'`#]{1,400}?)"""
 NUMBER = r"\d{1,9}"
 NEVER = r"(?!)"
+CARET = r"[\s~]*+\^[\s~^]*+$"
 INDENTED = r"\s++\S"
 # Numbered source, carets and gutters, as most compilers print them.
 EXCERPT = r"\s*+(?:>?\s*+\d*+\s*+[|│╵]|[~^][~^\s-]*+$)"
@@ -120,7 +121,7 @@ def quoted_source(excerpt: Lines, line: int | None) -> str:
         numbered = re.match(r"\s*+>?\s*+(\d{1,9})\s*+[|│](.*)", text)
         if numbered and int(numbered[1]) == line:
             return numbered[2].strip()
-    carets = (at for at, text in enumerate(excerpt) if at and re.fullmatch(r"[\s~]*+\^[~^]*", text))
+    carets = (at for at, text in enumerate(excerpt) if at and re.match(CARET, text))
     return next((excerpt[at - 1].strip() for at in carets), "")
 
 
@@ -139,7 +140,7 @@ class Diagnostic:
 
     `pattern` may have the groups `type`, `message`, `file`, `line`, `function` and `warning`.
     `before` and `after` match the lines around it that belong to it. Unless the line names a
-    place, `located` is sought in those after it. A `language` of several words is chosen among by
+    place, `located` is sought in those. A `language` of several words is chosen among by
     the file's extension. `anywhere` is for patterns that are distinct enough to seek in a sentence.
     """
 
@@ -167,9 +168,10 @@ class Diagnostic:
             return None
         parts = found.groupdict()
         start, stop = run_start(lines, at, self.before), run_end(lines, at + 1, self.after)
-        if re.fullmatch(r"[\s~]*+\^[~^]*", lines[stop + 1]) and lines[stop] != END:
-            stop = run_end(lines, stop + 2, self.after)
-        frames = self._frames(found, lines[at + 1 : stop])
+        # A bare source line is known only by the caret under it.
+        while lines[stop] != END and re.match(CARET, lines[caret := skip_blank(lines, stop + 1)]):
+            stop = run_end(lines, caret + 1, self.after)
+        frames = self._frames(found, lines[at + 1 : stop], lines[start:at])
         languages = self.language.split()
         language = language_of(frames[-1].file, "") if frames else ""
         traceback = Traceback(
@@ -182,9 +184,9 @@ class Diagnostic:
             traceback, start, stop, Weight.WARNING if parts.get("warning") else self.weight
         )
 
-    def _frames(self, found: re.Match[str], rest: Lines) -> tuple[Frame, ...]:
+    def _frames(self, found: re.Match[str], rest: Lines, earlier: Lines) -> tuple[Frame, ...]:
         named = found.groupdict().get("file") or found.groupdict().get("line")
-        places = (re.match(self.located, line) for line in rest)
+        places = (re.match(self.located, line) for line in (*rest, *earlier))
         place = found if named else next(filter(None, places), None)
         if not place:
             return ()
