@@ -1,0 +1,116 @@
+"""Explaining code: facts from its syntax tree and from a run, then the model's summary."""
+
+import re
+import textwrap
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from tools.checking.syntax import GRAMMARS, python_tree, syntax_tree
+from tools.checking.verdict import RUNNABLE, Verdict, judge
+from tools.explanation.bugs import Bug, likely_bugs
+from tools.explanation.facts import Facts
+from tools.explanation.grammars import grammar_facts
+from tools.explanation.parts import Excerpt, excerpts
+from tools.explanation.python import python_facts
+from tools.explanation.report import bug_parts, fact_parts, run_parts
+from tools.runtime import languages
+from tools.runtime.context import Context
+from tools.runtime.model import Prompt, Said
+from tools.runtime.request import Request, code_arguments
+from tools.runtime.result import Result
+from tools.runtime.tool import Pasted, tool
+from tools.runtime.translations import Problem
+from tools.runtime.views import Check, Text, fenced
+
+MAX_LENGTH = 200_000
+MOST_SUMMARIES = 8
+RUN_SECONDS = 2.0
+SUMMARY_TOKENS = {"en": 160, "zh": 280}
+NOT_TO_RUN = re.compile(
+    r"\b(?:don['’]?t|do not|no need to|without|never) (?:run|execut)|(?:别|不[要用必]|无需)(?:运行|执行|跑)",
+    re.I,
+)
+
+
+@dataclass(frozen=True)
+class Explanation(Result):
+    """`summary` is the model's, and unchecked. All of it was shown as it became known."""
+
+    language: str
+    facts: Facts
+    bugs: Sequence[Bug]
+    check: Check
+    summary: str
+
+
+def read(request: Request) -> dict[str, Any]:
+    arguments, question = code_arguments(request), request.prose.strip()
+    return arguments | {"question": question} if arguments and question else arguments
+
+
+@tool(read=read, command="explain")
+def explain_code(
+    context: Context, code: Pasted, language: str = "", question: str = ""
+) -> Explanation:
+    """Explain what code does, or answer a question about it."""
+    if len(code) > MAX_LENGTH:
+        raise Problem("explain.too_long", limit=MAX_LENGTH)
+    language = languages.resolve(code, language)
+    source = code.removeprefix("\ufeff").replace("\r\n", "\n")
+    if language == "python":
+        source = textwrap.dedent(source)
+    facts = _facts(source, language)
+    bugs = likely_bugs(source) if language == "python" else []
+    context.show(*fact_parts(context, facts, language), *bug_parts(context, bugs))
+    verdict = _try_out(
+        context, source, language, not facts.needs and not NOT_TO_RUN.search(question)
+    )
+    if verdict:
+        context.show(*run_parts(context, verdict))
+    summary = ""
+    try:
+        summary = _summarise(context, list(excerpts(source, facts.definitions)), language, question)
+    except Problem as problem:
+        context.show(Text(context.say("explain.no_summary", reason=problem.phrase), "quiet"))
+    return Explanation(
+        language, facts, bugs, verdict.check if verdict else Check.UNCHECKED, summary
+    )
+
+
+def _facts(code: str, language: str) -> Facts:
+    if language in GRAMMARS:
+        return grammar_facts(syntax_tree(code, language))
+    # Python parses expressions that are nested deeper than it can write back.
+    with suppress(RecursionError):
+        if language == "python" and (tree := python_tree(code)):
+            return python_facts(tree)
+    return Facts()
+
+
+def _try_out(context: Context, code: str, language: str, may_run: bool) -> Verdict | None:
+    """What a run or the parser found, unless it says only that this is part of a larger program."""
+    if may_run and language in RUNNABLE:
+        with suppress(Problem):
+            verdict = judge(code, language, (), context.run, users_code=True, seconds=RUN_SECONDS)
+            lacks_a_name = verdict.crash and verdict.crash.error_type == "ReferenceError"
+            return None if lacks_a_name else verdict
+    verdict = judge(code, language, (), None)
+    return verdict if verdict.check is Check.FAILED and language in RUNNABLE else None
+
+
+def _summarise(context: Context, parts: Sequence[Excerpt], language: str, question: str) -> str:
+    context.show(Text(context.say("explain.by_model", model=context.model.info.name), "quiet"))
+    request = context.say("explain.ask_with" if question else "explain.ask", question=question)
+    summaries = []
+    for part in parts[:MOST_SUMMARIES]:
+        if len(parts) > 1:
+            context.show(Text(context.say("explain.part", **vars(part)), "lead"))
+        asked = Said("user", f"{fenced(part.code, language)}\n{request}")
+        prompt = Prompt([asked], stop=["```"], max_tokens=SUMMARY_TOKENS[context.locale])
+        summaries.append(context.narrate(prompt).text)
+    if rest := parts[MOST_SUMMARIES:]:
+        lines = {"first_line": rest[0].first_line, "last_line": rest[-1].last_line}
+        context.show(Text(context.say("explain.not_summarised", **lines), "warning"))
+    return "\n\n".join(summaries)
