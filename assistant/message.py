@@ -46,7 +46,7 @@ def read_message(text: str, files: Sequence[Block] = ()) -> Message:
     check_size(len(text.encode(errors="replace")), "message")
     text = text.removeprefix("\ufeff")
     logs = [file for file in files if _is_log(file)]
-    pieces = list(_split_fences(text))
+    pieces = list(split_fences(text))
     findings = [find_errors(body) for body, _ in pieces]
     beside_error = any(findings)
     prose: list[str] = []
@@ -89,7 +89,7 @@ def _is_log(file: Block) -> bool:
     return not is_source and (not file.language or bool(find_errors(file.code)))
 
 
-def _split_fences(text: str) -> Iterator[tuple[str, str | None]]:
+def split_fences(text: str) -> Iterator[tuple[str, str | None]]:
     """Each stretch of the text with its fence's tag, or None outside fences."""
     position = 0
     while opening := FENCE.search(text, position):

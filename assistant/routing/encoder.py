@@ -14,6 +14,7 @@ from sentencepiece import SentencePieceProcessor
 REPOSITORY = "ibm-granite/granite-embedding-107m-multilingual"
 MAX_TOKENS = 128
 BATCH_TOKENS = 512
+CHUNK_TEXTS = 256
 START, END, UNKNOWN = 0, 2, 3
 
 Matrix = NDArray[np.float32]
@@ -21,10 +22,12 @@ Matrix = NDArray[np.float32]
 
 @dataclass(frozen=True)
 class Reading:
-    """A text's meaning, and for each of its tokens the piece, place in the text and state."""
+    """A text's meaning, its tokens' places, and their states two thirds of the way up.
+
+    `states` has a row more at each end, for the start and end marks.
+    """
 
     meaning: Matrix
-    pieces: Sequence[int]
     offsets: Sequence[tuple[int, int]]
     states: Matrix
 
@@ -50,9 +53,10 @@ class SentenceEncoder:
         self._weights = {name: _widen(tensor.T) for name, tensor in tensors.items()}
 
     def encode(self, texts: Sequence[str]) -> Matrix:
-        return np.array([r.meaning for r in self.read(texts, states=False)], dtype=np.float32)
+        chunks = (texts[at : at + CHUNK_TEXTS] for at in range(0, len(texts), CHUNK_TEXTS))
+        return np.array([r.meaning for chunk in chunks for r in self.read(chunk)], np.float32)
 
-    def read(self, texts: Sequence[str], *, states: bool = True) -> list[Reading]:
+    def read(self, texts: Sequence[str]) -> list[Reading]:
         tokens = [
             self._tokenizer.encode(text[: MAX_TOKENS * 8], return_type="offset_mapping")
             for text in texts
@@ -62,14 +66,9 @@ class SentenceEncoder:
 
         def run(batch: list[int]) -> list[tuple[int, Reading]]:
             middle, last = self._forward(np.array([[START, *ids[i], END] for i in batch]))
-            kept = np.concatenate([middle, last], axis=-1)[:, 1 : -1 if states else 1].copy()
+            meanings = unit(last[:, 0])
             return [
-                (
-                    i,
-                    Reading(
-                        unit(last[row, 0]), ids[i], tokens[i]["offsets"][:MAX_TOKENS], kept[row]
-                    ),
-                )
+                (i, Reading(meanings[row], tokens[i]["offsets"][:MAX_TOKENS], middle[row]))
                 for row, i in enumerate(batch)
             ]
 
@@ -84,7 +83,7 @@ class SentenceEncoder:
         return [readings[i] for i in range(len(texts))]
 
     def _forward(self, ids: NDArray[np.int64]) -> tuple[Matrix, Matrix]:
-        """The states halfway up, which know more of the words, and at the top."""
+        """The states two thirds of the way up, and at the top."""
         count, length = ids.shape
         positions = self._weights["embeddings.position_embeddings.weight"].T[2 : length + 2]
         segment = self._weights["embeddings.token_type_embeddings.weight"].T[0]
@@ -108,7 +107,7 @@ class SentenceEncoder:
             layers.append(
                 self._norm(x + self._dense(wide, f"{layer}.output.dense"), f"{layer}.output")
             )
-        middle, last = layers[self._layers // 2], layers[-1]
+        middle, last = layers[self._layers * 2 // 3], layers[-1]
         return middle.reshape(count, length, -1), last.reshape(count, length, -1)
 
     def _dense(self, x: Matrix, name: str) -> Matrix:

@@ -8,10 +8,13 @@ import numpy as np
 from assistant.routing.encoder import Matrix, Reading, unit
 from assistant.routing.examples import Sample
 
-RIDGE = 0.5
+RIDGE = 0.1
 SURE = 0.5
 # Where no word is sure, the likeliest is taken down to this score.
-LIKELY = 0.33
+LIKELY = 0.3
+# A span goes on while its words reach this share of the best score.
+EDGE = 0.52
+CONTEXT = 0.3
 WORD = re.compile(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+(?:['’.+#-][^\W\u3400-\u9fff]+)*[+#]*")
 
 
@@ -37,19 +40,20 @@ def mark(head: Matrix, text: str, reading: Reading) -> list[str]:
         by_character[left:right] = score
     words = [(word, by_character[slice(*word.span())].mean()) for word in WORD.finditer(text)]
     best = max((score for _, score in words), default=0)
-    spans: list[list[int]] = []
+    runs: list[list[tuple[re.Match[str], float]]] = []
     for word, score in words:
-        if best >= LIKELY and score >= min(SURE, best * 0.8):
-            if spans and text[spans[-1][1] : word.start()] in ("", " ", ". ", "·"):
-                spans[-1][1] = word.end()
+        if score >= EDGE * min(best, 1):
+            if runs and text[runs[-1][-1][0].end() : word.start()] in ("", " ", ". ", "·"):
+                runs[-1].append((word, score))
             else:
-                spans.append([*word.span()])
-    return [text[start:end] for start, end in spans]
+                runs.append([(word, score)])
+    needed = max(LIKELY, min(SURE, best))
+    sure = [run for run in runs if any(score >= needed for _, score in run)]
+    return [text[run[0][0].start() : run[-1][0].end()] for run in sure]
 
 
 def _features(reading: Reading) -> Matrix:
-    """Each token's state, with the middle-layer state of the token before it and a constant."""
+    """Each token's state, its neighbours' at less weight, and a constant."""
     states = unit(reading.states)
-    before = np.zeros_like(states[:, : states.shape[1] // 2])
-    before[1:] = states[:-1, : before.shape[1]]
-    return np.hstack([states, before, np.ones((len(states), 1), np.float32)])
+    constant = np.ones((len(states) - 2, 1), np.float32)
+    return np.hstack([states[1:-1], states[:-2] * CONTEXT, states[2:] * CONTEXT, constant])
