@@ -1,0 +1,213 @@
+"""Saved chats: what was sent and every event of each answer, in one SQLite file."""
+
+import secrets
+import sqlite3
+import time
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field, TypeAdapter
+
+from tools.runtime.database import Migration, transaction
+from tools.runtime.events import Done, Event
+from tools.runtime.request import Block
+from tools.runtime.translations import Problem
+
+TITLE_LENGTH = 80
+
+MIGRATIONS: list[Migration] = [
+    [
+        "CREATE TABLE chats (id TEXT PRIMARY KEY, title TEXT NOT NULL, updated REAL NOT NULL)",
+        # `parent` is the turn that this one continues; `conversation` is the state it left behind.
+        # The long columns come last, so that reading the short ones skips them.
+        """CREATE TABLE turns (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            chat TEXT NOT NULL REFERENCES chats ON DELETE CASCADE,
+            parent INTEGER REFERENCES turns ON DELETE SET NULL,
+            created REAL NOT NULL,
+            tool TEXT NOT NULL,
+            text TEXT NOT NULL,
+            files TEXT NOT NULL,
+            answer TEXT,
+            conversation TEXT
+        )""",
+        """CREATE TABLE events (
+            id INTEGER PRIMARY KEY,
+            turn INTEGER NOT NULL REFERENCES turns ON DELETE CASCADE,
+            event TEXT NOT NULL
+        )""",
+        "CREATE INDEX turns_by_chat ON turns (chat)",
+        "CREATE INDEX turns_by_parent ON turns (parent)",
+        "CREATE INDEX events_by_turn ON events (turn)",
+    ]
+]
+
+
+@dataclass(frozen=True)
+class Chat:
+    """`updated` is in seconds since 1970."""
+
+    id: str
+    title: str
+    updated: float
+
+
+@dataclass(frozen=True)
+class Sent:
+    """A user's message. `tool` is set where they chose one with a button."""
+
+    text: str
+    files: tuple[Block, ...] = ()
+    tool: str = ""
+
+
+@dataclass(frozen=True)
+class Turn:
+    id: int
+    chat: str
+    sent: Sent
+    events: tuple[Event, ...] = ()
+
+    @property
+    def done(self) -> Done | None:
+        """None while it is being answered, and for good if the program was killed meanwhile."""
+        return next((event for event in self.events[-1:] if isinstance(event, Done)), None)
+
+
+class History:
+    """Holds no connection, so any thread or process may use the same file. Raises `Problem`."""
+
+    def __init__(self, data_dir: Path) -> None:
+        self.path = data_dir / "chats.db"
+
+    def add(self, chat: str, sent: Sent, *, redo: int | None = None) -> Turn:
+        """Append to `chat`, or to a new one if there is none such.
+
+        With `redo`, go on from where that turn began. It is replaced only if it is the chat's last.
+        """
+        with self._open(write=True) as db:
+            now = time.time()
+            if not db.execute("UPDATE chats SET updated = ? WHERE id = ?", (now, chat)).rowcount:
+                chat = secrets.token_hex(8)
+                db.execute("INSERT INTO chats VALUES (?, ?, ?)", (chat, _title_of(sent), now))
+            (last,) = db.execute("SELECT max(id) FROM turns WHERE chat = ?", (chat,)).fetchone()
+            parent = last
+            if redo is not None:
+                parent = _row(db, chat, redo)["parent"]
+                if redo == last:
+                    db.execute("DELETE FROM turns WHERE id = ?", (redo,))
+            files = _files().dump_json(sent.files).decode()
+            added = db.execute(
+                """INSERT INTO turns (chat, parent, created, tool, text, files)
+                VALUES (?, ?, ?, ?, ?, ?)""",
+                (chat, parent, now, sent.tool, sent.text, files),
+            )
+            return Turn(added.lastrowid or 0, chat, sent)
+
+    def record(self, turn: int, events: Sequence[Event], conversation: str | None = None) -> None:
+        """Append events. Those of a turn that was deleted meanwhile are dropped."""
+        answer = next((event.answer for event in events if isinstance(event, Done)), None)
+        rows = [(turn, _event().dump_json(event).decode()) for event in events]
+        with self._open(write=True) as db:
+            if db.execute("SELECT 1 FROM turns WHERE id = ?", (turn,)).fetchone():
+                db.executemany("INSERT INTO events (turn, event) VALUES (?, ?)", rows)
+            if answer is not None:
+                finish = "UPDATE turns SET answer = ?, conversation = ? WHERE id = ?"
+                db.execute(finish, (answer, conversation, turn))
+
+    def conversation_before(self, turn: int) -> str | None:
+        """The state left by the nearest finished turn that this one continues."""
+        select = """WITH RECURSIVE line (parent, conversation) AS (
+                SELECT parent, NULL FROM turns WHERE id = ?
+                UNION ALL
+                SELECT turns.parent, turns.conversation FROM turns, line
+                WHERE turns.id = line.parent AND line.conversation IS NULL
+            ) SELECT max(conversation) FROM line"""
+        with self._open() as db:
+            conversation: str | None = db.execute(select, (turn,)).fetchone()[0]
+            return conversation
+
+    def turns(self, chat: str, last: int = -1) -> list[Turn]:
+        """Oldest first: all of them, or only the `last` few."""
+        select = "SELECT id, tool, text, files FROM turns WHERE chat = ? ORDER BY id DESC LIMIT ?"
+        with self._open() as db:
+            rows = db.execute(select, (chat, last)).fetchall()
+            return [Turn(row["id"], chat, _sent(row), _events(db, row["id"])) for row in rows[::-1]]
+
+    def sent(self, chat: str, turn: int) -> Sent:
+        with self._open() as db:
+            return _sent(_row(db, chat, turn))
+
+    def chats(self, query: str = "", limit: int = -1) -> list[Chat]:
+        """Newest first: those whose title, messages or answers hold every word of `query`."""
+        holds = """AND (instr(fold(title), ?{0}) OR EXISTS (SELECT 1 FROM turns
+            WHERE chat = chats.id AND instr(fold(text || files || ifnull(answer, '')), ?{0})))"""
+        words = query.casefold().split()[:10]
+        conditions = " ".join(holds.format(number) for number, _ in enumerate(words, 2))
+        select = f"SELECT * FROM chats WHERE 1 {conditions} ORDER BY updated DESC LIMIT ?1"
+        with self._open() as db:
+            # SQLite itself folds the case of ASCII letters only.
+            db.create_function("fold", 1, str.casefold, deterministic=True)
+            return [Chat(**row) for row in db.execute(select, (limit, *words))]
+
+    def chat(self, id: str) -> Chat | None:
+        with self._open() as db:
+            row = db.execute("SELECT * FROM chats WHERE id = ?", (id,)).fetchone()
+            return Chat(**row) if row else None
+
+    def rename(self, chat: str, title: str) -> None:
+        if not title.strip():
+            raise Problem("page.blank_title")
+        with self._open(write=True) as db:
+            db.execute("UPDATE chats SET title = ? WHERE id = ?", (_shortened(title), chat))
+
+    def delete(self, chat: str) -> None:
+        with self._open(write=True) as db:
+            db.execute("DELETE FROM chats WHERE id = ?", (chat,))
+
+    def _open(self, *, write: bool = False) -> AbstractContextManager[sqlite3.Connection]:
+        return transaction(self.path, MIGRATIONS, write=write)
+
+
+@cache
+def _event() -> TypeAdapter[Event]:
+    return TypeAdapter(Annotated[Event, Field(discriminator="type")])
+
+
+@cache
+def _files() -> TypeAdapter[tuple[Block, ...]]:
+    return TypeAdapter(tuple[Block, ...])
+
+
+def _row(db: sqlite3.Connection, chat: str, turn: int) -> sqlite3.Row:
+    select = "SELECT parent, tool, text, files FROM turns WHERE chat = ? AND id = ?"
+    row: sqlite3.Row | None = db.execute(select, (chat, turn)).fetchone()
+    if not row:
+        raise Problem("page.gone")
+    return row
+
+
+def _sent(row: sqlite3.Row) -> Sent:
+    return Sent(row["text"], _files().validate_json(row["files"]), row["tool"])
+
+
+def _events(db: sqlite3.Connection, turn: int) -> tuple[Event, ...]:
+    rows = db.execute("SELECT event FROM events WHERE turn = ? ORDER BY id", (turn,))
+    return tuple(_event().validate_json(row["event"]) for row in rows)
+
+
+def _title_of(sent: Sent) -> str:
+    """The first line that says something; a Python traceback says it in its last."""
+    lines = [line for line in sent.text.splitlines() if line.strip() and line[:3] != "```"]
+    if lines and lines[0].startswith("Traceback"):
+        lines = [line for line in lines[1:] if not line[0].isspace()] or lines
+    return _shortened(lines[0] if lines else ", ".join(file.filename for file in sent.files)) or "…"
+
+
+def _shortened(title: str) -> str:
+    title = " ".join(title.split())
+    return title if len(title) <= TITLE_LENGTH else title[: TITLE_LENGTH - 1] + "…"

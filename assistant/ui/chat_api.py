@@ -1,0 +1,123 @@
+"""What the page can ask of chats and settings. A `Problem` becomes `{"problem": text}`."""
+
+from pathlib import PurePath
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Body
+from fastapi.responses import HTMLResponse, PlainTextResponse
+from pydantic import Base64Bytes, BaseModel, ConfigDict, Field
+
+from assistant.history import Chat, Sent
+from assistant.models import available_models
+from assistant.turn import Transcript
+from assistant.ui.caller import Caller, Calling
+from tools.runtime import files, languages
+from tools.runtime.request import Block
+from tools.runtime.translations import Problem
+from tools.runtime.views import fenced
+
+routes = APIRouter(prefix="/api")
+
+
+class Upload(BaseModel):
+    """It comes with its message, so no copy waits in a folder that others could reach."""
+
+    name: str = Field(max_length=255)
+    content: Base64Bytes
+
+    def block(self) -> Block:
+        path = PurePath(self.name)
+        text = files.decode(self.content, path.name)
+        return Block(text, languages.canonical(path.suffix), path.name)
+
+
+class Message(BaseModel):
+    """`redo` sends that turn again, with its own text and files unless others are given."""
+
+    chat: str = ""
+    text: str | None = None
+    files: list[Upload] = []
+    tool: str = ""
+    redo: int | None = None
+
+
+class Preferences(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    model: str = ""
+    temperature: float = Field(0, ge=0, le=2)
+    budget: float = Field(1, gt=0, le=3600)
+    language: Literal["auto", "en", "zh"] = "auto"
+    debug: bool = False
+
+
+@routes.post("/messages")
+def send(message: Message, caller: Calling) -> dict[str, str]:
+    workspace = caller.workspace
+    first = workspace.history.sent(message.chat, message.redo) if message.redo else Sent("")
+    attached = tuple(upload.block() for upload in message.files) or first.files
+    if message.text is None:
+        sent = Sent(first.text, attached, message.tool or first.tool)
+    else:
+        sent = Sent(message.text, attached, message.tool)
+    if not sent.text.strip() and not sent.files:
+        raise Problem("page.blank_message")
+    return {"chat": workspace.send(message.chat, sent, caller.locale, message.redo).chat}
+
+
+@routes.get("/chats/{chat}/turns/{turn}", response_class=PlainTextResponse)
+def sent_text(chat: str, turn: int, caller: Calling) -> str:
+    return caller.workspace.history.sent(chat, turn).text
+
+
+@routes.post("/chats/{chat}/stop")
+def stop(chat: str, caller: Calling) -> None:
+    caller.workspace.stop(chat)
+
+
+@routes.get("/chats/{chat}")
+def chat_dialog(chat: str, caller: Calling) -> HTMLResponse:
+    return caller.dialog("chat", chat=_find(chat, caller))
+
+
+@routes.put("/chats/{chat}")
+def rename(chat: str, title: Annotated[str, Body(embed=True)], caller: Calling) -> None:
+    caller.workspace.history.rename(chat, title)
+
+
+@routes.delete("/chats/{chat}")
+def delete(chat: str, caller: Calling) -> None:
+    caller.workspace.delete(chat)
+
+
+@routes.get("/chats/{chat}/markdown", response_class=PlainTextResponse)
+def export(chat: str, caller: Calling) -> str:
+    pieces = [f"# {_find(chat, caller).title}"]
+    for turn in caller.workspace.turns(chat):
+        answer = Transcript()
+        for event in turn.events:
+            answer.add(event)
+        text = turn.sent.text
+        pieces += [f"## {caller.say('page.you')}", fenced(text) if "\n" in text else text]
+        pieces += [f"{it.filename}\n{fenced(it.code, it.language)}" for it in turn.sent.files]
+        pieces += ["## Granule", answer.text]
+    return "\n\n".join(filter(None, pieces)) + "\n"
+
+
+@routes.get("/settings")
+def settings_dialog(caller: Calling) -> HTMLResponse:
+    settings = caller.workspace.assistant.settings
+    models = [] if settings.shared else [settings.model, *available_models(settings)]
+    options = [(name, name) for name in dict.fromkeys(models) if name]
+    return caller.dialog("settings", settings=settings, models=options)
+
+
+@routes.put("/settings")
+def configure(preferences: Preferences, caller: Calling) -> None:
+    caller.workspace.configure(preferences.model_dump(exclude_unset=True))
+
+
+def _find(chat: str, caller: Caller) -> Chat:
+    if found := caller.workspace.history.chat(chat):
+        return found
+    raise Problem("page.gone")

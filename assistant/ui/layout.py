@@ -1,0 +1,90 @@
+"""The Gradio page, and the one stream that keeps a tab's chat, sidebar and status up to date."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from typing import Any, cast
+
+import gradio as gr
+from fastapi import Request
+
+from assistant.turn import tool_label
+from assistant.ui.caller import caller_of
+from assistant.ui.markup import render
+from assistant.ui.screen import Screen, View
+
+# A redraw costs the browser tens of milliseconds; looking for changes costs next to nothing.
+REDRAW_SECONDS = 0.1
+LOOK_SECONDS = 0.02
+
+# Gradio offers a component's event once its name appears, quoted, in this script.
+START = "import('/page/main.js').then((it) => it.start((view) => trigger('follow', view), watch))"
+
+
+def layout() -> gr.Blocks:
+    with gr.Blocks(
+        title="Granule", fill_height=True, fill_width=True, analytics_enabled=False
+    ) as page:
+        with gr.Row(elem_id="shell"):
+            with gr.Column(elem_id="side"):
+                finder, shelf = _panel("finder"), _panel("shelf")
+            with gr.Column(elem_id="main"):
+                status = _panel("status")
+                chat = gr.Chatbot(
+                    elem_id="chat",
+                    show_label=False,
+                    container=False,
+                    height=None,
+                    buttons=[],
+                    latex_delimiters=[],
+                    # Messages arrive as HTML in which the templates have escaped every value.
+                    render_markdown=False,
+                    sanitize_html=False,
+                )
+                composer = _panel("composer", START)
+        quietly: dict[str, Any] = {"show_progress": "hidden", "api_visibility": "undocumented"}
+        page.load(_furnish, outputs=[finder, composer], concurrency_limit=None, **quietly)
+        composer.follow(
+            _follow,
+            outputs=[chat, status, shelf],
+            trigger_mode="multiple",
+            concurrency_limit=None,
+            **quietly,
+        )
+    return cast(gr.Blocks, page)
+
+
+def _panel(name: str, script: str | None = None) -> gr.HTML:
+    return gr.HTML(elem_id=name, js_on_load=script, apply_default_css=False)
+
+
+def _furnish(request: gr.Request) -> tuple[str, str]:
+    """The parts that hold what the user types, which are drawn only once."""
+    caller = caller_of(cast(Request, request))
+    workspace, locale = caller.workspace, caller.locale
+    tools = {name: tool_label(tool, locale) for name, tool in workspace.assistant.tools.items()}
+    composer = render("composer", locale, tools=tools, limit=workspace.limits.request_bytes)
+    return render("finder", locale), composer
+
+
+async def _follow(event: gr.EventData, request: gr.Request) -> AsyncIterator[list[Any]]:
+    """Draw the view, and again as it changes, until all is quiet or the tab asks for another.
+
+    An idle tab holds no connection, of which a browser allows a site only six.
+    """
+    caller = caller_of(cast(Request, request))
+    workspace, tab = caller.workspace, request.session_hash or ""
+    view = View.model_validate(event.view)
+    screen = Screen(caller, view)
+    workspace.tabs[tab] = max(view.serial, workspace.tabs.get(tab, 0))
+    first = True
+    while workspace.tabs.get(tab) == view.serial and not workspace.closed:
+        if screen.is_stale():
+            panels = await asyncio.to_thread(screen.draw)
+            if workspace.tabs.get(tab) == view.serial:
+                yield [gr.skip() if panel is None else panel for panel in panels]
+            if not screen.is_changing():
+                return
+            await asyncio.sleep(0 if first else REDRAW_SECONDS)
+            first = False
+        else:
+            await asyncio.sleep(LOOK_SECONDS)

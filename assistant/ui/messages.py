@@ -1,0 +1,114 @@
+"""A turn's events as Gradio chat messages: the question, the answer, its steps and its buttons."""
+
+import itertools
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from assistant.history import Turn
+from assistant.turn import Assistant
+from assistant.ui.fairness import Wait
+from assistant.ui.markup import macros, markdown
+from tools.runtime.events import Exchange, Prose, Question, Shown, Stage, ToolCall, ToolResult
+from tools.runtime.translations import Locale, Phrase
+from tools.runtime.views import Badge, Check, Code
+
+ChatMessage = dict[str, Any]
+
+
+def message(role: Literal["user", "assistant"], html: str, **metadata: object) -> ChatMessage:
+    # Given as a plain string, the text would lose its tabs and indentation.
+    content = [{"type": "text", "text": str(html)}]
+    return {"role": role, "content": content, "metadata": metadata or None}
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """`last` marks the chat's last turn, and `is_open` one that is still being answered."""
+
+    turn: Turn
+    assistant: Assistant
+    locale: Locale
+    last: bool = True
+    is_open: bool = False
+    wait: Wait | None = None
+
+    def messages(self) -> list[ChatMessage]:
+        draw = macros("turn", self.locale)
+        return [
+            message("user", draw.sent(self.turn)),
+            message("assistant", draw.answer(self, list(self._body()), self._stages())),
+            *self._steps(),
+            message("assistant", draw.footer(self)),
+        ]
+
+    def _body(self) -> Iterator[str]:
+        draw = macros("parts", self.locale)
+        sandbox = self.assistant.services.sandbox.value
+
+        def code(part: Code) -> str:
+            return str(draw.code(part, not sandbox or part.language in sandbox.languages))
+
+        def models_code(text: str, language: str) -> str:
+            badge = Badge(Check.UNCHECKED, self._say("runtime.unchecked"), self._say("page.unrun"))
+            return code(Code(text, language, badge))
+
+        visible = (it for it in self.turn.events if isinstance(it, Prose | Shown | Question))
+        for _, run in itertools.groupby(visible, type):
+            events = list(run)
+            if prose := "".join(it.delta for it in events if isinstance(it, Prose)):
+                yield markdown(prose, models_code)
+            for event in events:
+                match event:
+                    case Question():
+                        yield draw.question(event, self.last)
+                    case Shown(part=Code() as part):
+                        yield code(part)
+                    case Shown(part=part):
+                        yield getattr(draw, part.kind)(part)
+
+    def _stages(self) -> list[tuple[str, int, bool]]:
+        """Each stage once: its label, how often it was entered, and whether it is the latest."""
+        stages = [event for event in self.turn.events if isinstance(event, Stage)]
+        counts = Counter(stage.state for stage in stages)
+        labels = {stage.state: stage.label for stage in stages}
+        return [(label, counts[it], it == stages[-1].state) for it, label in labels.items()]
+
+    def _steps(self) -> Iterator[ChatMessage]:
+        draw = macros("turn", self.locale)
+        results = {it.id: it for it in self.turn.events if isinstance(it, ToolResult)}
+        for number, event in enumerate(self.turn.events):
+            if isinstance(event, ToolCall):
+                result = results.get(event.id)
+                running = self.is_open and not result
+                yield self._step(
+                    draw.step(event, result),
+                    event.id,
+                    event.parent,
+                    title=str(draw.step_title(event, result, running)),
+                    log=self._say(f"page.chosen_by_{event.chosen_by}"),
+                    status="pending" if running else "done",
+                    duration=result.seconds if result else None,
+                )
+            elif isinstance(event, Exchange) and self.assistant.services.debug:
+                tokens = {"read": event.prompt_tokens, "written": event.reply_tokens}
+                yield self._step(
+                    draw.exchange(event),
+                    f"exchange-{number}",
+                    event.parent,
+                    title=self._say("page.exchange"),
+                    log=self._say("page.tokens", **tokens),
+                    status="done",
+                    duration=event.seconds,
+                )
+
+    def _step(self, html: str, id: str, parent: str | None, **metadata: object) -> ChatMessage:
+        metadata |= {
+            "id": f"{self.turn.id}-{id}",
+            "parent_id": parent and f"{self.turn.id}-{parent}",
+        }
+        return message("assistant", html, **{k: v for k, v in metadata.items() if v is not None})
+
+    def _say(self, key: str, **values: object) -> str:
+        return Phrase(key, **values).render(self.locale)

@@ -1,0 +1,140 @@
+"""What one tab shows: its chat, the status line and the sidebar's list."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from assistant.history import Turn
+from assistant.ui.caller import Caller
+from assistant.ui.fairness import Wait
+from assistant.ui.markup import render
+from assistant.ui.messages import ChatMessage, Drawing, message
+from tools.library import Filter
+from tools.runtime.loading import Status
+from tools.runtime.translations import Problem
+
+# The browser's work grows with each message on the page, so earlier ones are drawn on request.
+TURNS_A_PAGE = 8
+ROWS_A_PAGE = 50
+
+
+class View(BaseModel):
+    """What a tab asks to see. The server remembers none of it, so a restart loses nothing."""
+
+    serial: int
+    chat: str = ""
+    pages: int = Field(1, ge=1, le=10**4)
+    shelf: Literal["chats", "snippets"] = "chats"
+    shelf_pages: int = Field(1, ge=1, le=10**4)
+    query: str = Field("", max_length=200)
+    tag: str = Field("", max_length=200)
+
+
+@dataclass(frozen=True)
+class State:
+    """All that changes without the user's doing. `open` holds each open turn's id and length."""
+
+    open: dict[int, int]
+    busy_chats: frozenset[str]
+    wait: Wait | None
+    parts: dict[str, Status]
+
+
+class Screen:
+    def __init__(self, caller: Caller, view: View) -> None:
+        self._workspace = caller.workspace
+        self._locale = caller.locale
+        self._view = view
+        self._drawn: State | None = None
+        self._messages: dict[tuple[int, bool], list[ChatMessage]] = {}
+
+    def is_stale(self) -> bool:
+        return self._state() != self._drawn
+
+    def is_changing(self) -> bool:
+        """Whether what was last drawn showed work in progress."""
+        return self._drawn is None or any(
+            [
+                self._drawn.busy_chats,
+                *(it.state in ("starting", "downloading") for it in self._drawn.parts.values()),
+            ]
+        )
+
+    def draw(self) -> tuple[list[ChatMessage] | None, str, str | None]:
+        """The chat, the status line and the list; None for one that has not changed."""
+        old, new = self._drawn, self._state()
+        self._drawn = new
+        chat = shelf = None
+        title, notices = "", [self._workspace.notice]
+        try:
+            if not old or (old.open, old.wait) != (new.open, new.wait):
+                chat = self._chat(new)
+            if not old or old.open.keys() != new.open.keys() or old.busy_chats != new.busy_chats:
+                shelf = self._shelf(new)
+            title = found.title if (found := self._workspace.history.chat(self._view.chat)) else ""
+        except Problem as problem:
+            notices.append(problem.phrase)
+        assistant = self._workspace.assistant
+        model = assistant.services.model.value
+        notices.append(model.info.note if model else None)
+        status = render(
+            "status",
+            self._locale,
+            title=title,
+            view=self._view,
+            state=new,
+            services=assistant.services,
+            shared=assistant.settings.shared,
+            notices=[notice.render(self._locale) for notice in notices if notice],
+        )
+        return chat, status, shelf
+
+    def _state(self) -> State:
+        turns = [answer.turn for answer in self._workspace.open_answers]
+        services = self._workspace.assistant.services
+        return State(
+            {turn.id: len(turn.events) for turn in turns if turn.chat == self._view.chat},
+            frozenset(turn.chat for turn in turns),
+            self._workspace.wait,
+            {
+                "model": services.model.status,
+                "sandbox": services.sandbox.status,
+                "encoder": services.encoder.status,
+            },
+        )
+
+    def _chat(self, state: State) -> list[ChatMessage]:
+        limit = self._view.pages * TURNS_A_PAGE
+        turns = self._workspace.turns(self._view.chat, limit + 1)
+        if not turns:
+            return [message("assistant", render("welcome", self._locale))]
+        messages = [message("assistant", render("earlier", self._locale))] * (len(turns) > limit)
+        for turn in turns[-limit:]:
+            messages += self._turn(turn, turn is turns[-1], state)
+        return messages
+
+    def _turn(self, turn: Turn, last: bool, state: State) -> list[ChatMessage]:
+        if drawn := self._messages.get((turn.id, last)):
+            return drawn
+        is_open = turn.id in state.open and not turn.done
+        assistant = self._workspace.assistant
+        drawn = Drawing(turn, assistant, self._locale, last, is_open, state.wait).messages()
+        if turn.done:
+            self._messages[turn.id, last] = drawn
+        return drawn
+
+    def _shelf(self, state: State) -> str:
+        view, library = self._view, self._workspace.library
+        limit = view.shelf_pages * ROWS_A_PAGE
+        values = {"view": view, "limit": limit}
+        if view.shelf == "chats":
+            chats = self._workspace.history.chats(view.query, limit + 1)
+            return render("chats", self._locale, rows=chats, busy=state.busy_chats, **values)
+        only = Filter(tag=view.tag)
+        if view.query.strip():
+            snippets = library.search(view.query, only, limit + 1)
+        else:
+            snippets = library.browse(only, limit + 1)
+        tags = library.labels()["tag"]
+        return render("snippets", self._locale, rows=snippets, tags=tags, **values)

@@ -1,0 +1,113 @@
+"""Starting the page, saying where it is, and stopping it."""
+
+import secrets
+import socket
+import threading
+import time
+import webbrowser
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from urllib.parse import urlsplit
+
+import gradio as gr
+import uvicorn
+from fastapi import FastAPI
+from fastapi.staticfiles import StaticFiles
+from gradio import networking
+
+from assistant.turn import Assistant
+from assistant.ui import chat_api, snippet_api
+from assistant.ui.addresses import LOOPBACK, authority, listen, own_names
+from assistant.ui.gate import Gate
+from assistant.ui.layout import layout
+from assistant.ui.visitors import Visitors
+from tools.runtime.translations import Locale, Phrase
+
+THEME = gr.themes.Base(font=["system-ui", "sans-serif"], font_mono=["ui-monospace", "monospace"])
+
+
+def serve(assistant: Assistant) -> None:
+    """Serve until interrupted. The page is up before the models load."""
+    settings = assistant.settings
+    with suppress(KeyboardInterrupt), running(assistant) as gate:
+        if not settings.no_browser:
+            threading.Thread(target=webbrowser.open, args=[gate.url], daemon=True).start()
+        while True:
+            time.sleep(3600)
+
+
+@contextmanager
+def running(assistant: Assistant) -> Iterator[Gate]:
+    settings = assistant.settings
+    locale: Locale = "zh" if settings.language == "zh" else "en"
+
+    def tell(key: str, **values: object) -> None:
+        print(Phrase(key, **values).render(locale), flush=True)
+
+    password = settings.password or (secrets.token_urlsafe(12) if settings.shared else "")
+    with (
+        listen(settings.host, settings.port) as listener,
+        closing(Visitors(assistant, password)) as visitors,
+    ):
+        port = listener.getsockname()[1]
+        names = own_names(settings.host)
+        gate = Gate(application(), visitors, names, port)
+        with _serving(gate, listener):
+            assistant.start()
+            tell("sharing.listening", url=gate.url)
+            for name in names[1:]:
+                if name not in LOOPBACK:
+                    tell("sharing.on_network", url=f"http://{authority(name, port)}/")
+            if password and not settings.password:
+                tell("sharing.password", password=password)
+            if settings.share:
+                try:
+                    link = _open_tunnel(names[0], port)
+                except Exception as error:
+                    tell("sharing.no_tunnel", error=str(error).partition("\n")[0], url=gate.url)
+                else:
+                    gate.hosts.add(link)
+                    tell("sharing.link", url=f"https://{link}")
+            yield gate
+
+
+def _open_tunnel(host: str, port: int) -> str:
+    """The public host name that now leads here."""
+    url = networking.setup_tunnel(host, port, secrets.token_urlsafe(32), None, None)
+    return urlsplit(url).netloc
+
+
+def application() -> FastAPI:
+    """Mounted, not launched: `launch(share=True)` serves a page that loads scripts from a CDN."""
+    app = FastAPI(openapi_url=None)
+    app.include_router(chat_api.routes)
+    app.include_router(snippet_api.routes)
+    app.mount("/page", StaticFiles(packages=[("assistant.ui", "static")]))
+    return gr.mount_gradio_app(
+        app,
+        layout(),
+        "/",
+        theme=THEME,
+        footer_links=[],
+        run_history=False,
+        ssr_mode=False,
+        mcp_server=False,
+        show_error=False,
+    )
+
+
+@contextmanager
+def _serving(gate: Gate, listener: socket.socket) -> Iterator[None]:
+    config = uvicorn.Config(gate, log_level="error", ws="none", timeout_graceful_shutdown=2)
+    server = uvicorn.Server(config)
+    thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
+    thread.start()
+    try:
+        while thread.is_alive() and not server.started:
+            time.sleep(0.005)
+        yield
+    finally:
+        # Open streams end with their answers, and the server waits for them.
+        gate.visitors.stop()
+        server.should_exit = True
+        thread.join()

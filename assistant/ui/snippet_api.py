@@ -1,0 +1,63 @@
+"""What the page can ask of the snippet library."""
+
+import tempfile
+from pathlib import Path
+from typing import Literal
+
+from fastapi import APIRouter, Response
+from fastapi.responses import HTMLResponse
+
+from assistant.ui.caller import Calling
+from assistant.ui.chat_api import Upload
+from tools.library import Draft, exchange
+
+routes = APIRouter(prefix="/api/snippets")
+
+Fields = dict[Literal["code", "language", "title", "category", "tags"], str]
+EXPORTS = {"json": exchange.as_json, "code-snippets": exchange.as_vscode, "zip": exchange.as_zip}
+
+
+@routes.post("")
+def save(fields: Fields, caller: Calling) -> dict[str, object]:
+    caller.workspace.check_room()
+    snippet, is_new = caller.workspace.library.add(Draft.of(**fields))
+    key = "page.saved" if is_new else "page.already_saved"
+    return {"id": snippet.id, "notice": caller.say(key, title=snippet.title)}
+
+
+@routes.post("/import")
+def import_file(upload: Upload, caller: Calling) -> dict[str, str]:
+    caller.workspace.check_room()
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "snippets.json")
+        path.write_bytes(upload.content)
+        added, known = exchange.import_json(caller.workspace.library, path)
+    return {"notice": caller.say("page.imported", added=added, known=known)}
+
+
+@routes.get("/export.{form}")
+def export(form: Literal["json", "code-snippets", "zip"], caller: Calling) -> Response:
+    content = EXPORTS[form](caller.workspace.library.browse())
+    return Response(content, media_type="application/octet-stream")
+
+
+@routes.get("/{id}")
+def snippet_dialog(id: int, caller: Calling) -> HTMLResponse:
+    snippet = caller.workspace.library.get(id)
+    return caller.dialog("snippet", snippet=snippet, filename=exchange.filename(snippet))
+
+
+@routes.put("/{id}")
+def edit(id: int, fields: Fields, caller: Calling) -> None:
+    caller.workspace.check_room()
+    caller.workspace.library.update(id, **fields)
+
+
+@routes.delete("/{id}")
+def delete(id: int, caller: Calling) -> dict[str, str]:
+    return {"notice": caller.say("page.deleted", title=caller.workspace.library.delete(id).title)}
+
+
+@routes.post("/{id}/restore")
+def restore(id: int, caller: Calling) -> None:
+    caller.workspace.library.restore(id)

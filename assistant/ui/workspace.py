@@ -1,0 +1,130 @@
+"""One person's chats, snippets, settings and answers in progress."""
+
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from assistant.build import model_loader
+from assistant.history import History, Sent, Turn
+from assistant.models import available_models
+from assistant.turn import Assistant
+from assistant.ui.answer import Answer
+from assistant.ui.fairness import Line, Wait
+from assistant.ui.limits import Limits, Refused
+from tools.library import Library
+from tools.runtime.cancel import Cancel
+from tools.runtime.loading import Loader
+from tools.runtime.model import Model
+from tools.runtime.translations import Locale, Phrase, Problem
+
+MAX_TABS = 50
+
+
+class Workspace:
+    """`tabs` maps each browser tab to the serial number of the view that it last asked for."""
+
+    def __init__(self, assistant: Assistant, limits: Limits, lines: Sequence[Line] = ()) -> None:
+        self.assistant = assistant
+        self.limits = limits
+        self.history = History(assistant.services.data_dir)
+        self.library = Library(assistant.services.data_dir, assistant.services.encoder)
+        self.notice: Phrase | None = None
+        self.tabs: dict[str, int] = {}
+        self.seen = time.monotonic()
+        self.closed = False
+        self._lines = lines
+        self._answers: list[Answer] = []
+        self._lock = threading.Lock()
+
+    def fall_back_on(self, folder: Path) -> None:
+        """If the saved chats cannot be opened, leave them alone and keep new ones in `folder`."""
+        try:
+            self.history.chats(limit=1)
+        except Problem as problem:
+            self.notice = Phrase("page.unsaved", problem=problem.phrase)
+            self.history = History(folder)
+
+    def open_tab(self, tab: str) -> None:
+        self.tabs[tab] = self.tabs.pop(tab, 0)
+        if len(self.tabs) > MAX_TABS:
+            del self.tabs[next(iter(self.tabs))]
+
+    @property
+    def open_answers(self) -> list[Answer]:
+        return [answer for answer in self._answers if not answer.turn.done]
+
+    @property
+    def wait(self) -> Wait | None:
+        return next(filter(None, (line.queue.wait_of(line.visitor) for line in self._lines)), None)
+
+    def send(self, chat: str, sent: Sent, locale: Locale, redo: int | None = None) -> Turn:
+        """Store the message, then answer it in the background."""
+        with self._lock:
+            if len(self.open_answers) >= self.limits.open_answers:
+                raise Refused(429, "sharing.too_many_answers")
+            self.limits.messages.spend()
+            self.check_room()
+            answer = Answer(self.history.add(chat, sent, redo=redo), self.history, locale)
+            earlier = [it for it in self.open_answers if it.turn.chat == chat]
+            self._answers = [*(it for it in self._answers if not it.stored), answer]
+        for replaced in (it for it in earlier if it.turn.id == redo):
+            replaced.cancel.set()
+        threading.Thread(target=answer.write, args=[self.assistant, earlier], daemon=True).start()
+        return answer.turn
+
+    def turns(self, chat: str, last: int = -1) -> list[Turn]:
+        """As stored, but with all that has been written so far."""
+        live = {answer.turn.id: answer for answer in self._answers}
+        stored = self.history.turns(chat, last)
+        return [live[turn.id].turn if turn.id in live else turn for turn in stored]
+
+    def stop(self, chat: str) -> None:
+        for answer in self.open_answers:
+            if answer.turn.chat == chat:
+                answer.cancel.set()
+
+    def delete(self, chat: str) -> None:
+        self.stop(chat)
+        self.history.delete(chat)
+
+    def check_room(self) -> None:
+        paths = (self.history.path, self.library.path)
+        if sum(path.stat().st_size for path in paths if path.exists()) > self.limits.stored_bytes:
+            raise Refused(413, "sharing.no_room", limit=self.limits.stored_bytes // 10**6)
+
+    def configure(self, changes: dict[str, Any]) -> None:
+        """Change settings until the program ends. Visitors may change only their language."""
+        old = self.assistant
+        if old.settings.shared and changes.keys() - {"language"}:
+            raise Refused(403, "sharing.owner_only")
+        new = old.settings.model_copy(update=changes)
+        services = replace(
+            old.services, temperature=new.temperature, budget=new.budget, debug=new.debug
+        )
+        if new.model != old.settings.model:
+            if self.open_answers:
+                raise Problem("page.model_busy")
+            if new.model and new.model not in available_models(old.settings):
+                raise Problem("page.unknown_model", model=new.model)
+            threading.Thread(target=_retire, args=[services.model], daemon=True).start()
+            services = replace(services, model=model_loader(new, wait_for_download=False))
+            services.model.start()
+        self.assistant = replace(old, settings=new, services=services)
+
+    def close(self) -> None:
+        self.closed = True
+        answers = self.open_answers
+        for answer in answers:
+            answer.cancel.set()
+        for answer in answers:
+            answer.finished.wait(2)
+
+
+def _retire(loader: Loader[Model]) -> None:
+    if loader.status.state not in ("idle", "failed"):
+        with suppress(Problem):
+            loader.get(Cancel(), patient=True).close()
