@@ -88,7 +88,8 @@ class Interpreter:
         for label, score in guess.scores.items():
             if label.endswith(FOLLOW_UP):
                 name = label.removesuffix(FOLLOW_UP)
-                has_subject = request.block if self.tools[name].pasted else focus.tool
+                about_code = name in self.tools and self.tools[name].pasted
+                has_subject = request.block if about_code else self.conversation.history
                 scores[name] = scores.get(name, 0) + score * (1 if has_subject else 0.5)
         again = scores.pop(Remark.AGAIN)
         repeats = focus.tool in self.tools
