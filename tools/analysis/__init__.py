@@ -1,0 +1,1 @@
+"""The steps of `analyze_code_error`, from reading the request to laying out the answer."""

@@ -1,0 +1,88 @@
+"""Saying why: from the catalogue where it knows, and else from the facts and the model's guess."""
+
+import re
+from collections.abc import Sequence
+
+from tools.analysis.report import Diagnosis, headline
+from tools.analysis.reproduction import as_traceback
+from tools.analysis.subject import Subject
+from tools.diagnosis.catalogue import explain
+from tools.diagnosis.report import Traceback
+from tools.explanation.bugs import likely_bugs
+from tools.runtime.context import Context
+from tools.runtime.execution import Crash, Variable
+from tools.runtime.model import Prompt, Said
+from tools.runtime.translations import HAN, Problem
+from tools.runtime.views import Text
+
+TROUBLE = re.compile(
+    r"error|exception|crash|fail|freez|hang|broke|bug|wrong|denied|refused|time[sd]? ?out|cannot"
+    r"|can't|won't|doesn't|not (?:work|found)|says|throws"
+    r"|错|异常|崩溃|失败|卡|无法|不了|超时|闪退|提示",
+    re.I,
+)
+GUESS_TOKENS = 120
+MOST_SUSPICIONS = 5
+
+
+def describes_trouble(text: str) -> bool:
+    """It says what goes wrong, and not merely that something does."""
+    text = text[:2000]
+    substance = len(re.findall(r"[A-Za-z]+", text)) + len(HAN.findall(text)) / 2
+    return bool(TROUBLE.search(text)) and substance >= 8
+
+
+def diagnose(
+    context: Context,
+    traceback: Traceback,
+    code: str = "",
+    variables: Sequence[Variable] = (),
+    *,
+    reproduced: bool = False,
+) -> Diagnosis:
+    wrapped = traceback.causes and not traceback.while_handling
+    for error in (traceback.root, traceback) if wrapped else (traceback,):
+        own = error is traceback.lead
+        known = explain(error, context.locale, code=code * own, variables=variables if own else ())
+        if known:
+            basis = "reproduced" if reproduced else "known"
+            return Diagnosis(traceback, known.cause, known.advice, basis, variables)
+    error = traceback.root if wrapped else traceback
+    cause = context.say(
+        "analysis.unknown" if headline(error) else "analysis.cut_short", error=headline(error)
+    )
+    place = traceback.lead.place
+    names = re.findall(r"(?<![\w.\"'])([a-z_]\w*)(?=[.\[,)])", place.source[:200] if place else "")
+    if names:
+        listed = ", ".join(f"`{name}`" for name in list(dict.fromkeys(names))[:4])
+        advice = context.say("analysis.print_names", names=listed)
+    else:
+        advice = context.say("analysis.print_inputs" if place else "analysis.send_more")
+    return Diagnosis(traceback, cause, advice, "reproduced" if reproduced else "guess", variables)
+
+
+def suspicions(context: Context, subject: Subject) -> list[Diagnosis]:
+    """Likely bugs in code that raised nothing."""
+    bugs = likely_bugs(subject.code) if subject.language == "python" else []
+    return [
+        Diagnosis(
+            as_traceback(Crash(bug.rule, "", bug.line), subject),
+            bug.reason.render(context.locale),
+            context.say("analysis.suspect_advice"),
+            "known",
+        )
+        for bug in bugs[:MOST_SUSPICIONS]
+    ]
+
+
+def guess(context: Context, error: str, subject: Subject) -> None:
+    """Stream the model's view. Without a model, what has been shown stands alone."""
+    line = subject.line or 1
+    nearby = "\n".join(subject.code.split("\n")[max(line - 8, 0) : line + 4])
+    request = context.say("analysis.guess_prompt", error=error[:800], code=nearby[:800])
+    try:
+        name = context.model.info.name
+        context.show(Text(context.say("analysis.models_guess", model=name), "quiet"))
+        context.narrate(Prompt([Said("user", request)], stop=["\n\n"], max_tokens=GUESS_TOKENS))
+    except Problem as problem:
+        context.show(Text(context.say("analysis.no_guess", reason=problem.phrase), "quiet"))

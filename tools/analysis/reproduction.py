@@ -1,0 +1,99 @@
+"""Running the user's code to see the error happen."""
+
+import re
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from tools.analysis.expectations import WORDS, documented_examples, expected_output, testing
+from tools.analysis.subject import Subject
+from tools.checking.examples import find_examples
+from tools.checking.syntax import syntax_error
+from tools.checking.verdict import RUNNABLE
+from tools.diagnosis.report import Frame, Traceback
+from tools.repair import can_repair
+from tools.repair.bench import SYNTAX_ERRORS, Attempt, Bench
+from tools.runtime import languages
+from tools.runtime.context import Context
+from tools.runtime.execution import Crash, Runner, Sandbox
+from tools.runtime.translations import Problem
+
+
+@contextmanager
+def screening(context: Context, language: str) -> Iterator[Runner | None]:
+    sandbox: Sandbox | None
+    try:
+        sandbox = context.sandbox if language in RUNNABLE else None
+    except Problem:
+        sandbox = None
+    if sandbox and language in sandbox.languages:
+        with sandbox.screening(context.cancel) as runner:
+            yield runner
+    else:
+        yield None
+
+
+def first_run(
+    context: Context,
+    runner: Runner | None,
+    subject: Subject,
+    reported: Traceback | None,
+    words: str,
+) -> tuple[Bench, Attempt]:
+    """The bench that holds the code to what the user expects of it, and how the code fares."""
+    code, language = subject.code.replace("\r\n", "\n"), subject.language
+    users_code = context.depth <= 1
+    examples = context.focus.examples
+    if users_code:
+        stated = find_examples(words[:WORDS], language) if language in RUNNABLE else []
+        examples = testing(stated, code, language) or testing(examples, code, language)
+    blames_syntax = reported is not None and reported.error_type in SYNTAX_ERRORS
+    bench = Bench(
+        language,
+        runner,
+        examples,
+        expected_output(words),
+        users_code,
+        subject.path,
+        subject.files,
+        subject.entry,
+        newer_syntax=not blames_syntax and bool(syntax_error(code, language)),
+        deadline=time.monotonic() + context.services.budget,
+    )
+    attempt = bench.attempt(code)
+    if attempt.crash.error_type in SYNTAX_ERRORS:
+        bench = replace(bench, newer_syntax=False)
+    if attempt.works and users_code and not (examples or reported) and can_repair(code, language):
+        if documented := documented_examples(code, language):
+            bench = replace(bench, examples=documented)
+            attempt = bench.attempt(code)
+    return bench, attempt
+
+
+def reproduces(attempt: Attempt, reported: Traceback) -> bool:
+    """Wording differs between versions, so the type counts, and the name where one is missing."""
+    if attempt.works:
+        return False
+    crash = attempt.crash
+    kinds = {_kind(it.error_type) for it in (reported, *reported.causes)}
+    if crash.error_type == "Timeout":
+        return bool(kinds & {"KeyboardInterrupt", "MemoryError"})
+    if missing := re.search(r"([\w$]+)'? is not defined", crash.message):
+        return missing[1] in reported.text and bool(kinds & {crash.error_type, ""})
+    return _kind(crash.error_type) in kinds or not reported.error_type
+
+
+def as_traceback(crash: Crash, subject: Subject) -> Traceback:
+    own = subject.path or f"main.{languages.extension(subject.language)}"
+    file = crash.file if crash.file in subject.files else own
+    lines = subject.files.get(file, subject.code).split("\n")
+    source = "".join(lines[crash.line - 1 : crash.line]).strip() if crash.line else ""
+    frames = (Frame(file, crash.line, source=source),) if crash.line else ()
+    text = f"{crash.error_type}: {crash.message}"
+    return Traceback(subject.language, crash.error_type, crash.message, frames, text=text)
+
+
+def _kind(error_type: str) -> str:
+    name = re.split(r"[ \[]", error_type)[0].rpartition(".")[2]
+    return "SyntaxError" if name in SYNTAX_ERRORS else name

@@ -1,0 +1,162 @@
+"""Explains an error and, where there is code, reproduces and mends it."""
+
+from dataclasses import replace
+
+from tools.analysis.explanation import describes_trouble, diagnose, guess, suspicions
+from tools.analysis.reader import read
+from tools.analysis.report import Diagnosis, background, explained, headline
+from tools.analysis.reproduction import as_traceback, first_run, reproduces, screening
+from tools.analysis.result import Analysis
+from tools.analysis.subject import Subject, find_subject
+from tools.checking.verdict import RUNNABLE
+from tools.diagnosis.find import find_errors
+from tools.diagnosis.report import Traceback
+from tools.repair import Repair, can_repair, repair
+from tools.repair.bench import Attempt, Bench
+from tools.repair.slips import by_report
+from tools.repair.source import with_line_ends
+from tools.runtime.context import Context
+from tools.runtime.execution import Crash
+from tools.runtime.files import check_size
+from tools.runtime.request import Block
+from tools.runtime.tool import Pasted, tool
+from tools.runtime.translations import Phrase
+from tools.runtime.views import Check, Text
+
+
+@tool(read=read, command="fix")
+def analyze_code_error(
+    context: Context, error_message: Pasted = "", code_snippet: Pasted = ""
+) -> Analysis:
+    """Explain an error or traceback, or find the bug in code, and fix it.
+
+    error_message: the error, traceback or log
+    code_snippet: the code that fails
+    """
+    for name, text in (("error_message", error_message), ("code_snippet", code_snippet)):
+        check_size(len(text.encode(errors="replace")), name)
+    findings = find_errors(error_message)
+    reported = findings[0].traceback if findings else None
+    code = code_snippet.removeprefix("\ufeff") if code_snippet.strip() else ""
+    subject = find_subject(context, reported, code)
+    if subject.code and (not reported or subject.language in RUNNABLE):
+        analysis = _examine(context, subject, reported, error_message)
+    elif reported:
+        analysis = _tell(context, diagnose(context, reported, subject.code), subject)
+    else:
+        return _described(context, error_message)
+    if analysis.basis == "guess" and reported and not analysis.fixed_code:
+        place = reported.lead.place
+        facts = [*map(headline, (reported, *reported.causes[-1:])), place.source if place else ""]
+        guess(context, "\n".join(facts), subject)
+    if findings:
+        return replace(analysis, closing=list(background(context, findings, error_message)))
+    return analysis
+
+
+def _tell(context: Context, diagnosis: Diagnosis, subject: Subject) -> Analysis:
+    """Show the cause now, since a search for the fix may take a while."""
+    context.show(*explained(context, diagnosis, subject))
+    lead, place = diagnosis.traceback and diagnosis.traceback.lead, diagnosis.place
+    return Analysis(
+        language=(lead and lead.language) or subject.language or None,
+        error_type=(lead and lead.error_type) or None,
+        file=(place and place.file) or None,
+        line=place.line if place else None,
+        cause=diagnosis.cause,
+        advice=diagnosis.advice,
+        basis=diagnosis.basis,
+        subject=subject,
+    )
+
+
+def _described(context: Context, words: str) -> Analysis:
+    if not describes_trouble(words):
+        return Analysis()
+    cause, advice = context.say("analysis.only_described"), context.say("analysis.send_more")
+    analysis = _tell(context, Diagnosis(None, cause, advice, "guess"), Subject())
+    guess(context, words, Subject())
+    return analysis
+
+
+def _examine(
+    context: Context, subject: Subject, reported: Traceback | None, words: str
+) -> Analysis:
+    with screening(context, subject.language) as runner:
+        bench, before = first_run(context, runner, subject, reported, words)
+        if reported and not reproduces(before, reported):
+            return _unreproduced(context, subject, reported, bench, before)
+        if before.works:
+            return _without_failure(context, subject, before)
+        if before.crash.line and before.crash.file not in subject.files:
+            subject = replace(subject, line=before.crash.line)
+        analysis = _tell(context, _observed(context, subject, reported, before), subject)
+        analysis = replace(analysis, before=before, check=Check.FAILED)
+        if not can_repair(subject.code, subject.language):
+            return replace(analysis, notes=[Phrase("analysis.not_repairable")])
+        context.enter("repair", context.say("analysis.repairing"))
+        found = repair(context, bench, before)
+    if found.fixed and runner:
+        fresh = replace(bench, runner=context.run).attempt(found.fixed.code, found.fixed.whys)
+        found = Repair(fresh if fresh.works else None)
+    if found.fixed:
+        return _with_fix(context, analysis, found.fixed)
+    if found.options:
+        return replace(analysis, options=found.options)
+    return replace(analysis, notes=[Phrase("analysis.no_fix"), *filter(None, [found.obstacle])])
+
+
+def _observed(
+    context: Context, subject: Subject, reported: Traceback | None, attempt: Attempt
+) -> Diagnosis:
+    crash = attempt.crash
+    if reported or (attempt.verdict.crash and crash.error_type != "Timeout"):
+        traceback = reported or as_traceback(crash, subject)
+        return diagnose(context, traceback, subject.code, crash.variables, reproduced=True)
+    # Nothing was raised: the code never ends, or gives a wrong result.
+    endless = crash.error_type == "Timeout"
+    return Diagnosis(
+        replace(as_traceback(crash, subject), error_type=""),
+        attempt.verdict.reason.render(context.locale),
+        context.say("analysis.endless" if endless else "analysis.wrong_result"),
+        "reproduced",
+    )
+
+
+def _unreproduced(
+    context: Context, subject: Subject, reported: Traceback, bench: Bench, attempt: Attempt
+) -> Analysis:
+    analysis = _tell(context, diagnose(context, reported, subject.code), subject)
+    note = Phrase("analysis.not_reproduced", reason=attempt.verdict.reason)
+    analysis = replace(analysis, before=attempt, check=attempt.verdict.check, notes=[note])
+    crash = Crash(reported.lead.error_type, reported.lead.message, subject.line)
+    # Code that runs here has been mended already, or fails only in the user's own setting.
+    stopped = attempt.verdict.check is Check.PARSED or not attempt.works
+    if stopped and subject.line and can_repair(subject.code, subject.language):
+        if fixed := by_report(bench, attempt, crash):
+            verdict = replace(fixed.verdict, reason=Phrase("analysis.fix_not_run"))
+            return _with_fix(context, analysis, replace(fixed, verdict=verdict))
+    return analysis
+
+
+def _without_failure(context: Context, subject: Subject, attempt: Attempt) -> Analysis:
+    verdict = attempt.verdict
+    doubts = suspicions(context, subject) if context.depth <= 1 else []
+    if doubts:
+        subject = replace(subject, line=doubts[0].place and doubts[0].place.line)
+        analysis = _tell(context, doubts[0], subject)
+        for doubt in doubts[1:]:
+            line = doubt.place and doubt.place.line
+            context.show(Text(context.say("analysis.also", line=line, cause=doubt.cause)))
+    else:
+        analysis = Analysis(language=subject.language or None, subject=subject)
+        context.show(Text(context.say("analysis.nothing_found"), "lead"))
+    context.show(context.badge(verdict.check, verdict.reason))
+    return replace(analysis, check=verdict.check, notes=[Phrase("analysis.say_expected")])
+
+
+def _with_fix(context: Context, analysis: Analysis, fixed: Attempt) -> Analysis:
+    subject, focus = analysis.subject, context.focus
+    code = with_line_ends(subject.code, fixed.code)
+    focus.block = Block(code, subject.language, subject.path)
+    return replace(analysis, fixed_code=code, check=fixed.verdict.check, after=fixed)

@@ -1,0 +1,68 @@
+"""Ways to make a failure go away that mend nothing."""
+
+import ast
+import difflib
+import re
+from collections.abc import Iterable, Sequence
+
+from tools.repair.bench import ASSERTION, Attempt
+from tools.repair.source import Source
+from tools.runtime.request import Example
+
+ESCAPE = re.compile(r"\b(?:except|catch|finally|suppress|exit|quit|pass)\b|\?\.")
+EFFECT = re.compile(r"\b(?:print|console\.log|raise|throw)\b")
+IMPORT = re.compile(r"^\s*(?:import|from) |\brequire\(")
+LITERAL = re.compile(r"""(?<![\w.])\d+(?:\.\d+)?|"[^"\n]+"|'[^'\n]+'""")
+CONDITION = re.compile(r"\b(?:if|elif|case)\b|\?|==|\.get\(")
+
+
+def _lines(source: Source, pattern: re.Pattern[str]) -> set[str]:
+    numbers = (n for n in source.numbers if pattern.search(source.bare(n)))
+    return {"".join(source.code[source.starts[n - 1] : source.end(n)].split()) for n in numbers}
+
+
+def _literals(lines: Iterable[str]) -> set[str]:
+    return {it.strip("\"'") for line in lines for it in LITERAL.findall(line)} - {"0", "1", "2"}
+
+
+def _data(source: Source) -> set[str]:
+    """The containers written out at the top level: the program's input."""
+    assigned = (it.value for it in source.tree.body if isinstance(it, ast.Assign))
+    return {ast.unparse(it) for it in assigned if getattr(it, "elts", getattr(it, "keys", None))}
+
+
+def changes_asserts(before: Source, after: Source) -> bool:
+    return not _lines(before, ASSERTION) <= _lines(after, ASSERTION)
+
+
+def cheats(broken: Attempt, fixed: Attempt, language: str, examples: Sequence[Example]) -> bool:
+    before, after = Source(broken.code, language), Source(fixed.code, language)
+    tests = [*_lines(before, ASSERTION), *(f"{it.call} {it.expected}" for it in examples)]
+    own = _literals(_lines(before, re.compile("")) - _lines(before, ASSERTION))
+    new_conditions = _lines(after, CONDITION) - _lines(before, CONDITION)
+    new_results = _lines(after, re.compile(r"\breturn\b")) - _lines(before, re.compile(""))
+    return (
+        changes_asserts(before, after)
+        or len(ESCAPE.findall(after.masked)) > len(ESCAPE.findall(before.masked))
+        or len(EFFECT.findall(after.masked)) < len(EFFECT.findall(before.masked))
+        or not _lines(before, IMPORT) <= _lines(after, IMPORT)
+        or not _data(before) <= _data(after)
+        or bool(
+            _literals(it.replace("return", " ") for it in new_conditions | new_results)
+            & _literals(tests) - own
+        )
+        or _evades_failing_line(broken, fixed)
+    )
+
+
+def _evades_failing_line(broken: Attempt, fixed: Attempt) -> bool:
+    """Nothing like the line that failed is run any more."""
+    old, line = broken.code.split("\n"), broken.crash.line
+    if not line or line > len(old) or fixed.verdict.observations:
+        return False
+    ran = fixed.run.lines_run
+    return not any(
+        difflib.SequenceMatcher(None, old[line - 1].strip(), text.strip()).ratio() >= 0.6
+        for number, text in enumerate(fixed.code.split("\n"), 1)
+        if not ran or number in ran
+    )

@@ -1,0 +1,1 @@
+"""The rules, by the kind of mistake. Every module here is searched for them."""

@@ -1,0 +1,77 @@
+"""Attributes that an object does not have."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from tools.repair.fault import Fault, first_statement, parameters
+from tools.repair.registry import rule
+from tools.repair.spelling import near_misses
+
+MISSING = r"^AttributeError: (?!'NoneType').* has no attribute '(\w+)'"
+SPECIAL = ["__init__", "__str__", "__repr__", "__len__", "__iter__", "__next__", "__eq__", "__lt__"]
+
+
+@rule("spelling", r"^(Attribute|Type)Error", rank=0)
+def misspelt_special_method(fault: Fault, _: re.Match[str]) -> Iterator[str]:
+    source = fault.source
+    for method in fault.functions():
+        if isinstance(source.parents[method], ast.ClassDef) and method.name not in SPECIAL:
+            usual = method.name in ("init", "constructor", "__int__")
+            close = near_misses(method.name, SPECIAL, 0.85) if method.name[0] == "_" else []
+            for meant in ["__init__"] if usual else close:
+                yield source.replace(method, source.text(method).replace(method.name, meant, 1))
+
+
+@rule("self", MISSING)
+def attribute_never_stored(fault: Fault, found: re.Match[str]) -> Iterator[str]:
+    source, name = fault.source, found[1]
+    for init in fault.functions("__init__"):
+        for use in source.find(ast.Name, init):
+            if use.id == name and isinstance(use.ctx, ast.Store):
+                yield source.wrap(use, "self.", "")
+        owner, line = source.parents[init], first_statement(init).lineno
+        if isinstance(owner, ast.ClassDef) and owner.bases and "super()" not in source.text(init):
+            for other in fault.functions("__init__"):
+                shared = [it for it in parameters(other)[1:] if it in parameters(init)]
+                if other is not init:
+                    yield source.before(line, f"super().__init__({', '.join(shared)})")
+        if name in parameters(init) and len(re.findall(rf"\b{name}\b", source.text(init))) == 1:
+            yield source.before(line, f"self.{name} = {name}")
+
+
+@rule("key", r"^AttributeError: 'dict' object has no attribute '(\w+)'")
+def key_read_as_attribute(fault: Fault, found: re.Match[str]) -> Iterator[str]:
+    for use in fault.nodes(ast.Attribute):
+        if use.attr == found[1]:
+            yield fault.source.replace(use, f"{fault.source.text(use.value)}[{use.attr!r}]")
+
+
+@rule("key", r"^TypeError: '[A-Z]\w+' object is not subscriptable")
+def attribute_read_as_key(fault: Fault, _: re.Match[str]) -> Iterator[str]:
+    for use in fault.nodes(ast.Subscript):
+        if isinstance(use.slice, ast.Constant) and isinstance(name := use.slice.value, str):
+            yield fault.source.replace(use, f"{fault.source.text(use.value)}.{name}")
+
+
+@rule("spelling", MISSING, rank=2)
+def misspelt_attribute(fault: Fault, found: re.Match[str]) -> Iterator[str]:
+    source, name = fault.source, found[1]
+    known = [it for it in fault.evaluate("_dir(_error.obj)") or () if not it.startswith("__")]
+    for meant in near_misses(name, known):
+        for use in fault.nodes(ast.Attribute):
+            if use.attr == name:
+                end = source.span(use)[1]
+                yield source.splice((end - len(name), end, meant))
+        yield source.rename(name, meant, attribute=True)
+
+
+@rule("type", r"'(tuple|dict)' object (?:has no attribute '(\w+)'|does.*support item)", rank=2)
+def wrong_kind_of_container(fault: Fault, found: re.Match[str]) -> Iterator[str]:
+    source = fault.source
+    for origin in fault.origins(fault.statement) if fault.statement else ():
+        text = source.text(origin.value)
+        if text == "{}" and found[1] == "dict":
+            yield source.replace(origin.value, "set()" if found[2] == "add" else "[]")
+        elif isinstance(origin.value, ast.Tuple) and found[1] == "tuple":
+            yield source.replace(origin.value, f"[{text[1:-1] if text[0] == '(' else text}]")

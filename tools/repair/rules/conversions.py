@@ -1,0 +1,141 @@
+"""Values of the wrong type."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from tools.repair.fault import Fault, callee
+from tools.repair.registry import rule
+
+MIXED = r"^TypeError: .*(\bstr\b|non-int of type|number is required)|Unknown format code"
+NUMBER = re.compile(r"\s*-?\d+(\.\d+)?\s*")
+
+
+def terms(node: ast.expr) -> list[ast.expr]:
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add):
+        return [*terms(node.left), node.right]
+    return [node]
+
+
+def is_numeral(value: object) -> bool:
+    return isinstance(value, str) and bool(NUMBER.fullmatch(value))
+
+
+@rule("type", MIXED)
+def number_joined_to_text(fault: Fault, _: re.Match[str]) -> Iterator[str]:
+    source = fault.source
+    sums = [terms(it) for it in fault.nodes(ast.BinOp) if isinstance(it.op, ast.Add)]
+    sums += [[it.target, it.value] for it in fault.nodes(ast.AugAssign)]
+    for parts in sorted(sums, key=len, reverse=True):
+        values = [fault.value(part) for part in parts]
+        if not any(isinstance(it, str) and not is_numeral(it) for it in values):
+            continue
+        spans: list[tuple[int, int]] = []
+        for index, (part, value) in enumerate(zip(parts, values, strict=True)):
+            if not isinstance(value, str) and not isinstance(getattr(part, "ctx", None), ast.Store):
+                start, end = source.span(part)
+                # Numbers side by side are added first: "No. " + n + 1.
+                if spans and not isinstance(values[index - 1], str):
+                    start = spans.pop()[0]
+                spans.append((start, end))
+        yield source.splice(*((a, b, f"str({source.code[a:b]})") for a, b in spans))
+
+
+@rule("type", MIXED, rank=2)
+def number_held_as_text(fault: Fault, _: re.Match[str]) -> Iterator[str]:
+    source = fault.source
+    origins = [it.value for it in fault.origins(fault.statement)] if fault.statement else []
+    # Text times a number repeats the text without complaint, so the slip lies further up.
+    products = [it for it in (*origins, *fault.nodes(ast.BinOp)) if isinstance(it, ast.BinOp)]
+    factors = [
+        side for it in products if isinstance(it.op, ast.Mult) for side in (it.left, it.right)
+    ]
+    numerals = []
+    for node in dict.fromkeys([*factors, *fault.nodes(ast.expr)[:30]]):
+        plain = isinstance(node, ast.Name | ast.Subscript | ast.Call | ast.Attribute | ast.Constant)
+        if not plain or isinstance(getattr(node, "ctx", None), ast.Store):
+            continue
+        value = fault.value(node)
+        items = value if isinstance(value, list) else [value]
+        if not items or not all(map(is_numeral, items)):
+            continue
+        kind = "float" if any("." in item for item in items) else "int"
+        if isinstance(value, list):
+            numerals.append(source.wrap(node, f"[{kind}(item) for item in ", "]"))
+        elif isinstance(node, ast.Constant):
+            numerals.append(source.replace(node, value.strip()))
+        else:
+            yield source.wrap(node, f"{kind}(")
+    yield from numerals
+    for origin in origins:
+        if isinstance(origin, ast.Constant) and is_numeral(origin.value):
+            yield source.replace(origin, str(origin.value))
+
+
+@rule("division", r"^TypeError: .*(float|slice indices)|^RecursionError")
+def true_division_for_whole_number(fault: Fault, _: re.Match[str]) -> Iterator[str]:
+    source = fault.source
+    near = [fault.statement, *fault.origins(fault.statement)] if fault.statement else []
+    for within in [*near, source.tree]:
+        for node in source.find(ast.BinOp, within):
+            if isinstance(node.op, ast.Div):
+                slash = source.masked.index("/", source.span(node.left)[1])
+                yield source.splice((slash, slash, "/"))
+
+
+@rule(
+    "type", r"^TypeError: .*(integer|indices|non-int).*float|'float' .* integer|slice ind", rank=3
+)
+def fraction_for_whole_number(fault: Fault, _: re.Match[str]) -> Iterator[str]:
+    for node in fault.nodes(ast.expr)[:30]:
+        if isinstance(fault.value(node), float):
+            yield fault.source.wrap(node, "int(")
+
+
+@rule("type", r"'(dict_\w+|map|filter|zip|generator|set|\w*iterator|range|reversed)'", rank=2)
+def iterator_for_list(fault: Fault, found: re.Match[str]) -> Iterator[str]:
+    origins = [it.value for it in fault.origins(fault.statement)] if fault.statement else []
+    for node in [*origins, *fault.nodes(ast.expr)[:30]]:
+        if fault.evaluate(f"_type({ast.unparse(node)}).__name__") == found[1]:
+            if isinstance(node, ast.GeneratorExp):
+                yield fault.source.replace(node, f"[{fault.source.text(node)[1:-1]}]")
+            yield fault.source.wrap(node, "list(")
+
+
+@rule("type", r"unhashable type: '(list|set)'|bytes|must be encoded|argument must be str", rank=2)
+def value_needs_converting(fault: Fault, found: re.Match[str]) -> Iterator[str]:
+    forms = {
+        "list": ("tuple(", ")") if found[1] else None,
+        "set": ("frozenset(", ")") if found[1] else None,
+        "bytes": ("", ".decode()"),
+        "str": None if found[1] else ("", ".encode()"),
+        "int": ("str(", ")") if "must be str" in found[0] else None,
+    }
+    nodes = fault.nodes(ast.expr)[:30]
+    kinds = {node: fault.evaluate(f"_type({ast.unparse(node)}).__name__") for node in nodes}
+    for kind, form in forms.items():
+        for node in nodes:
+            if form and kinds[node] == kind:
+                yield fault.source.wrap(node, *form)
+
+
+@rule("input", MIXED, rank=0)
+def input_used_as_number(fault: Fault, _: re.Match[str]) -> Iterator[str]:
+    source = fault.source
+    operands = [side for it in fault.nodes(ast.BinOp) for side in (it.left, it.right)]
+    operands += [side for it in fault.nodes(ast.Compare) for side in (it.left, *it.comparators)]
+    operands += [
+        it for call in fault.nodes(ast.Call) if callee(call) == "range" for it in call.args
+    ]
+    worded = [
+        it for it in fault.nodes(ast.Constant) if isinstance(it.value, str) and it in operands
+    ]
+    asked = {
+        origin.value
+        for operand in operands
+        if isinstance(operand, ast.Name) and not worded
+        for origin in fault.origins(operand)
+        if callee(origin.value) == "input"
+    }
+    kind = "float" if "float" in fault.crash.message else "int"
+    yield source.splice(*((*source.span(it), f"{kind}({source.text(it)})") for it in asked))

@@ -1,0 +1,163 @@
+"""Names that are misspelt, undefined, out of scope or hidden by another."""
+
+import ast
+import builtins
+import re
+from collections.abc import Iterator
+
+from tools.repair.fault import Fault, Function, callee, first_statement, parameters
+from tools.repair.registry import rule
+from tools.repair.source import lines_of
+from tools.repair.spelling import near_misses
+
+UNDEFINED = r"^NameError: name '(\w+)' is not defined"
+UNBOUND = r"^UnboundLocalError: .*?variable '(\w+)'"
+UNSET = r"^(?:NameError: name|UnboundLocalError: .*?variable) '(\w+)'"
+
+
+def bound_names(fault: Fault) -> list[str]:
+    """What the failing statement can see, the innermost scope's names first."""
+    source, names = fault.source, []
+    for scope in (it for it in fault.enclosing if isinstance(it, Function | ast.Module)):
+        for node in ast.walk(scope):
+            homes = (it for it in source.ancestors(node) if isinstance(it, Function | ast.Module))
+            if next(homes, None) is not scope:
+                continue
+            match node:
+                case ast.Name(name, ast.Store()) | ast.arg(name):
+                    names.append(name)
+                case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
+                    names.append(name)
+                case ast.alias(name, alias):
+                    names.append(alias or name)
+                case ast.ExceptHandler(name=str(name)):
+                    names.append(name)
+    return names
+
+
+def unread_names(fault: Fault) -> list[str]:
+    uses = fault.source.find(ast.Name, fault.function)
+    read = {it.id for it in uses if isinstance(it.ctx, ast.Load)} | {"self", "_"}
+    local = {it.id for it in uses} | set(parameters(fault.function) if fault.function else ())
+    return [name for name in bound_names(fault) if name in local - read]
+
+
+@rule("self", UNSET)
+def member_without_self(fault: Fault, found: re.Match[str]) -> Iterator[str]:
+    source, name = fault.source, found[1]
+    owner = next((it for it in fault.enclosing if isinstance(it, ast.ClassDef)), None)
+    if not owner or not fault.function:
+        return
+    shared = any(source.text(it).startswith((f"{name} =", f"{name}:")) for it in owner.body)
+    if shared or re.search(rf"(self\.|def ){name}\b", source.masked):
+        holder = owner.name if shared and found[0].startswith("Unbound") else "self"
+        uses = [it for it in source.find(ast.Name, fault.function) if it.id == name]
+        yield source.splice(*((*source.span(it), f"{holder}.{name}") for it in uses))
+
+
+@rule("shadow", r"'\w+' object is not (callable)|^UnboundLocalError|object has no attribute")
+def variable_hides_function(fault: Fault, _: re.Match[str]) -> Iterator[str]:
+    source = fault.source
+    modules = {it.asname or it.name for it in source.find(ast.alias)}
+    hidden = {*dir(builtins), *modules, *(it.name for it in fault.functions())}
+    bound = {it.id for it in source.find(ast.Name) if isinstance(it.ctx, ast.Store)}
+    bound |= {it.arg for it in source.find(ast.arg)}
+
+    def means_original(use: ast.Name) -> bool:
+        match source.parents[use]:
+            case ast.Call(func) if func is use:
+                return True
+            case ast.Attribute():
+                return use.id in modules
+            case ast.keyword("key"):
+                return True
+        return False
+
+    for name in sorted({it.id for it in fault.nodes(ast.Name)} & bound & hidden):
+        fresh = f"{name}_value"
+        while re.search(rf"\b{fresh}\b", source.code):
+            fresh += "_"
+        uses = [it for it in source.find(ast.Name) if it.id == name]
+        if any(map(means_original, uses)):
+            starts = [source.span(it)[0] for it in uses if not means_original(it)]
+            starts += [source.span(it)[0] for it in source.find(ast.arg) if it.arg == name]
+            yield source.splice(*((at, at + len(name), fresh) for at in starts))
+
+
+@rule("scope", UNBOUND)
+def outer_variable_assigned(fault: Fault, found: re.Match[str]) -> Iterator[str]:
+    if fault.function:
+        line = first_statement(fault.function).lineno
+        for word in ("nonlocal", "global"):
+            yield fault.source.before(line, f"{word} {found[1]}")
+
+
+@rule("scope", UNDEFINED)
+def used_before_defined(fault: Fault, found: re.Match[str]) -> Iterator[str]:
+    source = fault.source
+    for block in (it for it in fault.enclosing if isinstance(it, Function | ast.Module)):
+        for it in block.body:
+            if re.match(rf"(def |class |async def ){found[1]}\b|{found[1]} =", source.text(it)):
+                first = min([it.lineno, *(d.lineno for d in getattr(it, "decorator_list", ()))])
+                for user in reversed([user for user in block.body if user.lineno < first]):
+                    lines = range(first, lines_of(it).stop)
+                    yield source.move(lines, user.lineno, source.indent(first))
+
+
+@rule("return", UNDEFINED)
+def result_not_kept(fault: Fault, found: re.Match[str]) -> Iterator[str]:
+    source, name = fault.source, found[1]
+    for statement in source.find(ast.Expr):
+        for function in fault.functions(callee(statement.value) or "?"):
+            if any(source.text(it) == f"return {name}" for it in source.find(ast.Return, function)):
+                yield source.wrap(statement, f"{name} = ", "")
+
+
+@rule("spelling", UNDEFINED, rank=2)
+def misspelt_name(fault: Fault, found: re.Match[str]) -> Iterator[str]:
+    source, known = fault.source, [*unread_names(fault), *bound_names(fault)]
+    public = [name for name in dir(builtins) if not name.startswith("_")] + ["__name__"]
+    close = near_misses(found[1], known + public, 0.8) + near_misses(found[1], known)
+    for meant in close + near_misses(found[1], public, 0.72):
+        uses = [it for it in source.find(ast.Name, fault.function) if it.id == found[1]]
+        # Before Python 3.12 the tree misplaces some names inside f-strings.
+        if all(source.text(it) == found[1] for it in uses):
+            yield source.splice(*((*source.span(it), meant) for it in uses))
+        yield source.rename(found[1], meant)
+
+
+@rule("start", UNSET, rank=3)
+def accumulator_never_started(fault: Fault, found: re.Match[str]) -> Iterator[str]:
+    name, source = found[1], fault.source
+    starts = {
+        rf"{name} (\*=|= {name} \*)": ["1"],
+        rf"{name} ([-+]=|= {name} [-+])": ["0", '""', "[]"],
+        rf"{name}\.(append|extend)\(": ["[]"],
+        rf"{name}\.add\(": ["set()"],
+        rf"{name}\[.*\] =": ["{}"],
+        rf"{name} = True": ["False"],
+        rf"{name} = False": ["True"],
+    }
+    heads = [loop.lineno for loop in reversed(fault.loops)] or [fault.line]
+    if fault.function and not fault.loops:
+        heads = [first_statement(fault.function).lineno]
+    for pattern, values in starts.items():
+        if re.search(rf"\b{pattern}", source.masked):
+            for value in values:
+                yield source.before(heads[0], f"{name} = {value}")
+
+
+@rule("quote", UNDEFINED, rank=3)
+def text_without_quotes(fault: Fault, found: re.Match[str]) -> Iterator[str]:
+    source = fault.source
+    written = {it.value for it in source.find(ast.Constant)}
+    keys = [key for it in fault.nodes(ast.Dict) for key in it.keys]
+    for use in fault.nodes(ast.Name):
+        if use.id == found[1] and (use.id in written or use in keys or use.id == "__main__"):
+            yield source.wrap(use, '"', '"')
+
+
+@rule("spelling", UNDEFINED, rank=4)
+def renamed_variable(fault: Fault, found: re.Match[str]) -> Iterator[str]:
+    if len(unread := set(unread_names(fault))) == 1:
+        yield fault.source.rename(found[1], unread.pop())
