@@ -9,11 +9,14 @@ from itertools import accumulate
 from tools.diagnosis.cleaning import clean
 from tools.diagnosis.cleaning.line import END, Line
 from tools.diagnosis.parsers import readers
-from tools.diagnosis.reading import Report
+from tools.diagnosis.reading import Report, Weight
 from tools.diagnosis.report import Finding, Traceback
 
 # Readers look a few lines around their own without checking for the paste's ends.
 MARGIN = [Line(0, END)] * 4
+MOVED_ON = r"(?i)\bnow (?:i|it|this|there)\b|\b(?:and|but) now\b|^now\b|现在|又报|变成"
+# More errors than this are a log, not a story of attempts.
+MAX_ATTEMPTS = 10
 
 
 def find_errors(text: str) -> list[Finding]:
@@ -23,7 +26,11 @@ def find_errors(text: str) -> list[Finding]:
     placed = [(_place(lines[it.start : it.stop]), it) for it in _reports(lines)]
     for place, report in sorted(placed, key=lambda pair: (pair[0].start, pair[1].start)):
         repeats.setdefault(_identity(report.traceback), []).append((place, report))
-    groups = sorted(repeats.values(), key=lambda group: _importance(group[0][1]))
+    latest = _latest_attempt(text, [place for place, _ in placed])
+    groups = sorted(
+        repeats.values(),
+        key=lambda group: _importance(group[0][1], outdated=group[-1][0].start < latest),
+    )
     return [
         Finding(group[0][1].traceback, tuple(dict.fromkeys(place for place, _ in group)))
         for group in groups
@@ -63,5 +70,16 @@ def _identity(traceback: Traceback) -> object:
     return traceback.error_type, message, place and (place.file, place.line)
 
 
-def _importance(report: Report) -> tuple[int, bool]:
-    return report.weight, report.traceback.lead.place is None
+def _latest_attempt(text: str, places: Sequence[range]) -> int:
+    """The line where the user says that an earlier error has given way to another, or 0."""
+    if not 1 < len(places) < MAX_ATTEMPTS:
+        return 0
+    lines = text.split("\n")
+    above = {at for place in places for at in range(max(place.start - 4, 0), place.start + 1)}
+    remarks = (at for at in above if re.search(MOVED_ON, lines[at][:300]))
+    return max(remarks, default=0)
+
+
+def _importance(report: Report, *, outdated: bool) -> tuple[bool, bool, int, bool]:
+    minor = report.weight >= Weight.SUMMARY
+    return minor, outdated, report.weight, report.traceback.lead.place is None

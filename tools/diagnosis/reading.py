@@ -71,16 +71,21 @@ def skip_blank(lines: Lines, at: int, step: int = 1) -> int:
     return at
 
 
+def fits(pattern: str, line: str) -> re.Match[str] | None:
+    """Matches a line as it is, or without the indent that a whole paste may have been given."""
+    return None if line == END else re.match(pattern, line) or re.match(pattern, line.lstrip())
+
+
 def run_end(lines: Lines, at: int, pattern: str) -> int:
     """The end of the run of matching lines that starts at `at`, across blank ones."""
-    while lines[ahead := skip_blank(lines, at)] != END and re.match(pattern, lines[ahead]):
+    while fits(pattern, lines[ahead := skip_blank(lines, at)]):
         at = ahead + 1
     return at
 
 
 def run_start(lines: Lines, at: int, pattern: str) -> int:
     """The start of the run of matching lines that ends before `at`."""
-    while lines[back := skip_blank(lines, at - 1, -1)] != END and re.match(pattern, lines[back]):
+    while fits(pattern, lines[back := skip_blank(lines, at - 1, -1)]):
         at = back
     return at
 
@@ -88,11 +93,9 @@ def run_start(lines: Lines, at: int, pattern: str) -> int:
 def seek(lines: Lines, at: int, wanted: str, *, within: int, unless: str = NEVER) -> int | None:
     """The first line from `at` that matches `wanted`, if none before it matches `unless`."""
     for ahead in range(at, at + within):
-        if lines[ahead] == END:
-            break
-        if re.match(wanted, lines[ahead]):
+        if fits(wanted, lines[ahead]):
             return ahead
-        if re.match(unless, lines[ahead]):
+        if lines[ahead] == END or re.match(unless, lines[ahead]):
             break
     return None
 
@@ -186,7 +189,7 @@ class Diagnostic:
 
     def _frames(self, found: re.Match[str], rest: Lines, earlier: Lines) -> tuple[Frame, ...]:
         named = found.groupdict().get("file") or found.groupdict().get("line")
-        places = (re.match(self.located, line) for line in (*rest, *earlier))
+        places = (fits(self.located, line) for line in (*rest, *earlier))
         place = found if named else next(filter(None, places), None)
         if not place:
             return ()

@@ -12,7 +12,8 @@ SPACES = str.maketrans(
     dict.fromkeys("\xa0\u2002\u2003\u2007\u202f\u3000", " ") | dict.fromkeys("\ufeff\u200b\0", "")
 )
 ESCAPED_REPORT = (
-    r'\\n(?: |\\t){0,12}+(?:File \\{0,3}"|at \S|from \S+:\d|#\d+ |goroutine \d|--> |Traceback \()'
+    r'\\n(?: |\\{1,2}t){0,12}+(?:File \\{0,3}"|at \S|from \S+:\d|#\d+ |goroutine \d|--> '
+    r"|Traceback \()"
     r"|\\n\\t\S{1,300}\.go:\d|call last\):(?:\\r)?\\n|: (?:fatal )?error: [^\\]{1,300}+\\n"
 )
 PROGRAM_TEXT = (

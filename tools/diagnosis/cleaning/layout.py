@@ -1,6 +1,7 @@
 """Line breaks that were lost or added, and boxes drawn around a report."""
 
 import re
+from itertools import pairwise
 
 from tools.diagnosis.cleaning.characters import PROGRAM_TEXT
 from tools.diagnosis.cleaning.line import END, Line
@@ -8,8 +9,9 @@ from tools.diagnosis.cleaning.line import END, Line
 PYTHON_FRAME = r'File "[^"]{1,400}+", line \d++(?:, in (?:<\w++>|\w++(?= )))?'
 PYTHON_ERROR = (
     r"(?:(?<![\w.])(?:[a-z_]\w{0,30}+\.){1,6})?(?!None|True|False)[A-Z](?<![A-Z]{2})[A-Za-z]{0,50}"
-    r"(?:Error|Exception|Exist|Found|Iteration|Interrupt)(?:: |$)|(?<![a-zA-Z])Exception: "
+    r"(?:Error|Exception|Exist|Found|Iteration|Interrupt)(?:: |$)|(?<![a-zA-Z])Exception(?: Type)?:  "
 )
+ANY_CLASS = r"(?<=[\s)^])(?:\w{1,30}+\.){0,6}[A-Z][a-z]\w{0,50}+: (?!.{0,80}[;)]$)"
 PYTHON_BREAK = (
     r"(?:Exception Group )?Traceback \(most recent call last\):"
     r"|During handling of the above exception, another exception occurred:"
@@ -17,14 +19,16 @@ PYTHON_BREAK = (
 )
 CALL = (
     r"at (?:async |new )?[\w$.<>/]{1,300}+(?: \[as \w++\])?"
-    r"(?: ?\((?:[^()]{1,400}:\d++|Native Method|Unknown Source|<anonymous>)\)|\([^()]{0,300}+\) in )"
+    r"(?: ?\((?:(?:[^()]|\(\w{1,30}+\)){1,400}:\d++|Native Method|Unknown Source|<anonymous>)\)"
+    r"|\([^()]{0,300}+\) in )"
     r"|at (?:/|file:|node:|https?:|[A-Z]:\\)\S{1,300}:\d+:\d+"
 )
+NODE_THROW = r"^(.{1,300}?\.[cm]?[jt]s:\d++) (.{1,300}?) \^++ "
 GO_BREAK = r"goroutine \d+ \[[^\]]{1,40}\]:|(?<=\) )\S{1,300}\.go:\d+(?: \+0x[0-9a-f]+)?"
 FRAME_START = r'\s*+(?:File(?: "|$)|at(?: [\w$/]|$))'
 WHOLE_FRAME = (
     r'\s*+(?:File ?"[^"]++", ?line ?\d++, ?in ?\S*+'
-    r"|at [^()]++\([^()]++\)(?: in .+:line \d+| ~?\[.*\])?|at \S+:\d+:\d+)(?: \{)?"
+    r"|at [^()]++\((?:[^()]|\([^()]*+\))++\)(?: in .+:line \d+| ~?\[.*\])?|at \S+:\d+:\d+)(?: \{)?"
 )
 MIN_WRAP = 40
 
@@ -41,7 +45,8 @@ def unfolded(text: str) -> list[str]:
         if re.search(r"(?:Error|Exception)\b|^\s*at ", calls[0][:2000]) or len(calls) > 2:
             folded = calls[0].strip() or len(calls) > 2
             if folded and re.search(CALL, text) and not re.match(PROGRAM_TEXT, text):
-                return [call.rstrip() for call in calls if call.strip()]
+                head = re.sub(NODE_THROW, r"\1\n\2\n^\n", calls[0], count=1).split("\n")
+                return [call.rstrip() for call in (*head, *calls[1:]) if call.strip()]
     if "goroutine " in text and ".go:" in text:
         return [part.strip() for part in re.split(f"({GO_BREAK})", text) if part.strip()]
     return [text]
@@ -50,7 +55,9 @@ def unfolded(text: str) -> list[str]:
 def _python_lines(text: str) -> list[str]:
     lines = []
     for at, part in enumerate(re.split(f"({PYTHON_BREAK}|{PYTHON_FRAME})", text)):
-        error = None if at % 2 or at == 0 else re.search(PYTHON_ERROR, part)
+        error = None
+        if at and at % 2 == 0:
+            error = re.search(PYTHON_ERROR, part) or re.search(ANY_CLASS, part)
         cut = error.start() if error else len(part)
         lines += [part[:cut].strip(), part[cut:].strip()]
     return [line for line in lines if line]
@@ -77,26 +84,34 @@ def unboxed(lines: list[Line]) -> list[Line]:
 def unwrapped(lines: list[Line]) -> list[Line]:
     """Joins frames that a terminal or a mail broke, and messages broken at the same width."""
     result = []
-    at = width = 0
+    broken = (line.text for at, line in enumerate(lines) if _pieces(lines, at) > 1)
+    at, width = 0, len(next(broken, ""))
     while at < len(lines):
         number, text, _ = lines[at]
-        pieces = _pieces(lines, at) if ("at" in text or "File" in text) else 1
-        if pieces > 1:
-            width = len(text)
-        elif len(text) == width >= MIN_WRAP and re.match(r"[\w.]+(?:Error|Exception): ", text):
-            while pieces < 5 and len(lines[at + pieces - 1].text) == width:
-                pieces += 1
-        parts = [line.text for line in lines[at : at + pieces] if line.text != END]
+        pieces = _pieces(lines, at)
+        if pieces == 1 and len(text) == width >= MIN_WRAP and re.search("Error|Exception", text):
+            pieces = _full_rows(lines[at : at + 6], width)
+        parts = [line.text for line in lines[at : at + pieces]]
         if len(parts) > 1:
             result.append(Line(number, _joined(parts), lines[at + len(parts) - 1].number - number))
         else:
             result.append(lines[at])
-        at += max(len(parts), 1)
+        at += pieces
     return result
+
+
+def _full_rows(lines: list[Line], width: int) -> int:
+    """How many rows a line took in a terminal of that width."""
+    for rows, (row, following) in enumerate(pairwise(line.text for line in lines), 1):
+        if len(row) != width or following in ("", END) or re.match(FRAME_START, following):
+            return rows
+    return len(lines)
 
 
 def _pieces(lines: list[Line], at: int) -> int:
     text = lines[at].text
+    if not text.lstrip().startswith(("at", "File")):
+        return 1
     if not re.match(FRAME_START, text) or re.fullmatch(WHOLE_FRAME, text):
         return 1
     parts = [text]

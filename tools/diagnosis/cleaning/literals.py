@@ -16,7 +16,7 @@ def without_literals(lines: list[Line]) -> list[Line]:
     while at < len(lines):
         stop = _literal_end(lines, at)
         if stop > at:
-            lines[at:stop] = [Line(line.number, END) for line in lines[at:stop]]
+            lines[at:stop] = [Line(line.number, "") for line in lines[at:stop]]
         at = max(stop, at + 1)
     return lines
 

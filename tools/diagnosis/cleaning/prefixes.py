@@ -12,7 +12,8 @@ PREFIXES = (
     r"(?P<service>[a-zA-Z][\w.-]{0,60}(?:[-_]\d{1,3} {1,40}| {2,40})|\d{1,2}\|[\w. -]{1,30})\|",
     rf"(?:\w{{3}} [ \d]\d {CLOCK}|\d+月 [ \d]\d {CLOCK}|{STAMP}) \S{{1,64}}"
     r" (?P<unit>[\w.@/-]{1,64}\[\d+\]):",
-    rf"(?:\d{{4}}-)?\d\d-\d\d {CLOCK} +\d+[ -]+\d+(?:/\S+)? +(?:\S+ +\S+ +[EW] |[VDIWEF][ /][\w.-]+ *:)",
+    rf"(?:\d{{4}}-)?\d\d-\d\d {CLOCK} +\d+[ -]+\d+(?:/\S+)? +(?:\S+ +\S+ +[EW] "
+    r"|[VDIWEF][ /][\w.-]+ *:)",
     r"[EW]/[\w.]{1,40} *(?:\( *\d+\))?:",
     rf"{STAMP}(?: (?:app|heroku)\[[\w.]+\]:| std(?:out|err) [FP])?",
     rf"\[(?:{STAMP}|{CLOCK})\]",
@@ -22,7 +23,10 @@ PREFIXES = (
     r"##\[error\]",
 )
 # Frames never start with words of their own, so whatever comes before one is a prefix.
-ANCHOR = r'File "[^"]{1,400}+", line \d|(?<=\s)at (?:[\w$.<>/]{1,300}+ ?\([^()]{1,400}:\d+\)|\S+:\d+:\d+$)'
+ANCHOR = (
+    r'File "[^"]{1,400}+", line \d|(?<=\s)at (?:async |new )?'
+    r"(?:[\w$.<>/]{1,300}+ ?\(.{1,400}:\d+\)|\S+:\d+:\d+$)"
+)
 NOT_A_PREFIX = r"""\s*+(?:[|+>E│]\s*+)*+$|\s*+(?:#|//)|.*["'`]\s*+$"""
 MAX_LEARNED = 4
 
@@ -49,7 +53,7 @@ def without_prefixes(lines: list[Line]) -> list[Line]:
 
 
 def _unquoted(lines: list[Line]) -> list[Line]:
-    """Quoting marks a run of lines; test runners and prompts mark single ones with the same sign."""
+    """Quoting marks a run of lines; test runners mark single ones with the same sign."""
     marked = [False, *(line.text.lstrip(" ").startswith(">") for line in lines), False]
     return [
         Line(line.number, re.sub(r"^ *(?:> ?)+", "", line.text))

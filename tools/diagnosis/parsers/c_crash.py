@@ -11,6 +11,7 @@ from tools.diagnosis.reading import (
     Report,
     Turn,
     Weight,
+    fits,
     frame_from,
     language_of,
     match_in_sentence,
@@ -21,7 +22,8 @@ from tools.diagnosis.reading import (
 from tools.diagnosis.report import Traceback
 
 FRAME = (
-    r"(?:\s*+(?:\* )?(?:frame )?#\d+:? +(?:0x\w+ (?:in )?)?|0x\w+ in |==\d+== +(?:at|by) 0x\w+: |(?=\w\S* \(.*\) at ))"
+    r"(?:\s*+(?:\* )?(?:frame )?#\d+:? +(?:0x\w+ (?:in )?)?|0x\w+ in |==\d+== +(?:at|by) 0x\w+: "
+    r"|(?=\w\S* \(.*\) at ))"
     rf"(?P<function>[^\s(]*+).*? \(?(?!at ){FILE}:{LINE}"
 )
 SANITIZER = (
@@ -31,12 +33,17 @@ SANITIZER = (
 SANITIZER_END = r"\s*+SUMMARY: "
 SHADOW = r"Shadow byte|=>0x|  0x\w+: |  [A-Z][\w ]+: +[0-9a-f]{2}|==\d+==(?:ABORTING|Hint)|={18}"
 DEBUGGER = (
-    r"(?:(?:Program|Thread \d+ .*?) (?:received|terminated with) signal |\* thread #.*stop reason = (?:signal )?)"
+    r"(?:(?:Program|Thread \d+ .*?) (?:received|terminated with) signal "
+    r"|\* thread #.*stop reason = (?:signal )?)"
     r"(?P<type>SIG[A-Z]+|EXC_\w+),? ?(?P<message>.*)"
 )
-SESSION = r"\((?:gdb|lldb)\)|\s*+(?:\* )?(?:frame )?#\d+|0x\w+ in |\d+\s|\S+ \(.*\) at |\s++at \S+:\d|warning: \d"
+SESSION = (
+    r"\((?:gdb|lldb)\)|\s*+(?:\* )?(?:frame )?#\d+|0x\w+ in |\d+\s|\S+ \(.*\) at |\s++at \S+:\d"
+    r"|warning: \d"
+)
 VALGRIND = (
-    r"==\d+== (?P<message>(?P<type>Invalid (?:read|write|free)|Conditional jump|Use of uninitialised"
+    r"==\d+== (?P<message>(?P<type>Invalid (?:read|write|free)|Conditional jump"
+    r"|Use of uninitialised"
     r"|Mismatched free).*|.*are definitely lost.*)"
 )
 
@@ -63,7 +70,7 @@ def read_debugger(lines: Lines, at: int) -> Report | None:
 
 
 def read_valgrind(lines: Lines, at: int) -> Report | None:
-    head = re.match(VALGRIND, lines[at])
+    head = fits(VALGRIND, lines[at])
     if not head:
         return None
     stop = run_end(lines, at + 1, rf"(?!{VALGRIND})==\d+==")
@@ -74,11 +81,11 @@ def _crash(head: re.Match[str], lines: Lines) -> Traceback:
     """Only the first stack is the crash; later ones show where the memory came from."""
     frames, seen = [], False
     for line in lines:
-        opens = re.match(r"\s*+#0 |==\d+== +at ", line)
+        opens = re.match(r"\s*+(?:#0 |==\d+== +at )", line)
         if opens and seen:
             break
         seen = seen or bool(opens)
-        if found := re.match(FRAME, line):
+        if found := fits(FRAME, line):
             frames.append(frame_from(found, LIBRARY))
     name, message = head["type"] or "memory leaks", head["message"]
     error = Traceback("c", name, message, tuple(reversed(frames)))
@@ -117,10 +124,13 @@ ASSERTION = Diagnostic(
 )
 SIGNAL = Diagnostic(
     "c",
-    r"(?:zsh: |\[\d+\] +\d+ |\S+: line \d+: +\d+ )?(?:\*\*\* )?(?P<message>(?P<type>[Ss]egmentation fault|段错误"
-    r"|[Bb]us error|Floating point exception|stack smashing detected|double free|Illegal instruction"
+    r"(?:zsh: |\[\d+\] +\d+ |\S+: line \d+: +\d+ )?(?:\*\*\* )?"
+    r"(?P<message>(?P<type>[Ss]egmentation fault|段错误"
+    r"|[Bb]us error|Floating point exception|stack smashing detected|double free"
+    r"|Illegal instruction"
     r"|(?:free|malloc|realloc|munmap_chunk)\(\)(?=: )|Aborted(?= \(core)|terminate called)"
-    r"(?: ?[(（](?:core dumped|核心已转储)[)）]|: .*| \*\*\*.*| or corruption.*| without.*|  +\S.*|$))",
+    r"(?: ?[(（](?:core dumped|核心已转储)[)）]|: .*| \*\*\*.*| or corruption.*| without.*|  +\S.*"
+    r"|$))",
     after=ABORTED,
     weight=Weight.MESSAGE,
 )

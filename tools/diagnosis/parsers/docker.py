@@ -14,7 +14,8 @@ DAEMON = Diagnostic(
 )
 BUILD = Diagnostic(
     "docker",
-    r"(?:ERROR: )?(?:failed to build: )?(?P<message>(?:failed to solve[: ]|COPY failed: |The command '.*returned a non-zero).*)",
+    r"(?:ERROR: )?(?:failed to build: )?(?P<message>(?:failed to solve[: ]|COPY failed: "
+    r"|The command '.*returned a non-zero).*)",
     before=rf"-{{6,}}$|\S*Dockerfile\S*:\d+$|{EXCERPT}",
     located=rf"(?P<file>\S*Dockerfile\S*):(?P<line>{NUMBER})$",
     weight=Weight.SUMMARY,

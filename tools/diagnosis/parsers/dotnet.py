@@ -19,7 +19,8 @@ from tools.diagnosis.reading import (
 from tools.diagnosis.report import Frame, Traceback
 
 FRAME = (
-    r"\s*+(?:(?:at|在) (?P<function>[^\s(]++) ?\((?![\w$-]+\.\w+:|[^()]*:\d|Native M|Unknown S|<anon|index \d)"
+    r"\s*+(?:(?:at|在) (?P<function>[^\s(]++) ?\((?![\w$-]+\.\w+:|[^()]*:\d|Native M|Unknown S"
+    r"|<anon|index \d)"
     r"[^()]*+\)(?:\+\w+\(\))?(?: \[0x\w+\])?|(?P<unity>[\w.+<>`:]++) ?\([^()]*+\)(?= \(at ))"
     rf"(?:(?: in| 位置| \(at) (?P<file>.+):(?:line |行号 )?(?P<line>{NUMBER})\)?)?$"
 )
@@ -65,7 +66,8 @@ def _frame(found: re.Match[str]) -> Frame:
 
 COMPILER = Diagnostic(
     "csharp",
-    rf"(?:\d+>)?(?:(?P<file>{PATH})\((?P<line>{NUMBER}),[\d,]+\): )?(?:error|错误|(?P<warning>warning)) "
+    rf"(?:\d+>)?(?:(?P<file>{PATH})\((?P<line>{NUMBER}),[\d,]+\): )?(?:error|错误"
+    r"|(?P<warning>warning)) "
     r"(?P<type>(?:CS|NU|MSB|NETSDK)\d{4}): (?P<message>.+?)(?: \[[^\[]+proj\])?$",
     after=r"Build FAILED|\s++\d+ (?:Warning|Error)\(s\)|The build failed|Time Elapsed",
 )

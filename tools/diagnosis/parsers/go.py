@@ -28,7 +28,8 @@ STANDARD = (
     "|slices|time|bufio|bytes|context|syscall|text|html|regexp|math|crypto|log"
 )
 LIBRARY = (
-    rf"/pkg/mod/|/vendor/|@v\d|^_testmain|^<auto|(?:/(?i:go)[\d.@-]*|/libexec|/x64|GOROOT)/src/(?:{STANDARD})/"
+    r"/pkg/mod/|/vendor/|@v\d|^_testmain|^<auto|(?:/(?i:go)[\d.@-]*|/libexec|/x64|GOROOT)/src/"
+    rf"(?:{STANDARD})/"
     rf"|^(?:{STANDARD})/"
 )
 PLACE = rf"(?P<file>{PATH}\.(?:go|s)):(?P<line>{NUMBER})"
@@ -107,7 +108,8 @@ TEST = Diagnostic(
 )
 TOOL = Diagnostic(
     "go",
-    r"go: (?P<message>(?:cannot|go\.mod|no |.*(?:invalid|unknown revision|requires go|dial tcp|missing go\.sum)).*)",
+    r"go: (?P<message>(?:cannot|go\.mod|no |.*(?:invalid|unknown revision|requires go|dial tcp"
+    r"|missing go\.sum)).*)",
 )
 
 READERS = [

@@ -25,11 +25,15 @@ from tools.diagnosis.reading import (
 from tools.diagnosis.report import Frame, Traceback
 
 LIBRARY = (
-    r"node_modules|^(?:node|ext|deno|bun|native):|^internal/|^(?:events|fs|net|module|vm|timers)\.js$"
-    r"|/\.vite/|(?:^|/)(?:chunk-[A-Z0-9]{6,8}\.|(?:chunk-)?vendors?[.~-]|jquery[.-]|react-dom|zone[.-]"
-    r"|(?:react|scheduler|react-[\w-]+)\.(?:development|production)|vue(?:\.runtime|\.global|\.min|\.js)"
+    r"node_modules|^(?:node|ext|deno|bun|native):|^internal/|^(?:events|fs|net|module|vm"
+    r"|timers)\.js$"
+    r"|/\.vite/|(?:^|/)(?:chunk-[A-Z0-9]{6,8}\.|(?:chunk-)?vendors?[.~-]|jquery[.-]|react-dom"
+    r"|zone[.-]"
+    r"|(?:react|scheduler|react-[\w-]+)\.(?:development|production)|vue(?:\.runtime|\.global|\.min"
+    r"|\.js)"
     r"|(?:runtime-core|runtime-dom|reactivity)\.esm|core\.mjs|axios(?:\.min)?\.js)|-extension://"
-    r"|//(?:cdn|unpkg|cdnjs)\.|^webpack/|^<anonymous>$"
+    r"|//(?:cdn|unpkg|cdnjs)\.|^webpack/|(?:^|/)webpack\.js$|^react-server-dom|^<anonymous_script>"
+    r"|^<anonymous>$"
 )
 PLACE = rf"(?P<file>(?:(?!:\d++(?::\d++)?\)?(?: |$)).)++):(?P<line>{NUMBER})(?::\d++)?"
 SCRIPT = r"(?=\S*?(?:\.(?:[cm]?[jt]sx?|vue|svelte|html?)\b|://|\(index\)|VM\d))"
@@ -37,6 +41,7 @@ FRAMES = (
     rf"\s*+at (?P<function>[^(]*?) \((?:eval at .*?\()?{PLACE}\)",
     rf"\s*+at (?:async )?(?P<function>)(?![\w$.<>/]++\(){PLACE}(?: \{{|,)?$",
     rf"\s*+(?P<function>[^\s@]*+|[\w ]+ code|\w+ handler\*\S++) ?@ ?{SCRIPT}{PLACE}$",
+    rf"\s*+(?:⨯ )?{SCRIPT}(?P<file>\S++) \((?P<line>{NUMBER}):\d+\)(?: @ (?P<function>\S++))?$",
     rf"\s*+❯ (?:(?P<function>\S++) )?{SCRIPT}{PLACE}$",
     rf"\s++(?P<function>[\w$<>.]++|[\w ]+ Code) (?:\(|(?=\w+://)){SCRIPT}{PLACE}\)?$",
 )
@@ -96,12 +101,24 @@ def read_headless(lines: Lines, at: int) -> Report | None:
     """A stack whose head was cut off, or is of a shape that names no error."""
     if not (_frame(lines[at]) and re.search(r":\d+:\d+\)?$", lines[at])):
         return None
-    above = lines[at - 1].strip()
+    start = skip_blank(lines, at - 1, -1)
+    above = lines[start].strip()
     titled = above not in ("", END) and not is_prose(above)
-    named = re.match(r"([\w$]++): (.*)", above)
+    named = re.search(r"(?:^|\^ )([\w$]++)(?: \[\w+\])?: (.*)", above)
     name, message = named.groups() if titled and named else ("", above if titled else "")
     error, stop = _stack(lines, at - 1, name, message)
-    return replace(_report(error, lines, at - titled, stop), weight=Weight.MESSAGE)
+    start, thrown = _preamble(lines, start) if titled else (at, None)
+    report = _report(_with_thrown(error, thrown), lines, start, _properties_end(lines, stop))
+    return replace(report, weight=Weight.MESSAGE)
+
+
+def read_thrown_value(lines: Lines, at: int) -> Report | None:
+    """Throwing something that is not an Error leaves a place but no stack."""
+    value = skip_blank(lines, at - 1, -1)
+    start, thrown = _preamble(lines, value)
+    if not thrown or lines[value] == END:
+        return None
+    return _report(Traceback("", "Uncaught", lines[value].strip(), (thrown,)), lines, start, at + 1)
 
 
 def _report(error: Traceback, lines: Lines, start: int, stop: int) -> Report:
@@ -215,5 +232,6 @@ def _cause(lines: Lines, at: int) -> tuple[Traceback, int] | None:
 READERS = [
     Reader(("● ",), read_test, Turn.TEST_RUN),
     Reader(("Error", "Exception", "Rejection"), read_error, Turn.LOCATED),
+    Reader(("--trace-uncaught",), read_thrown_value),
     Reader(("at ", "@"), read_headless, Turn.LINE),
 ]

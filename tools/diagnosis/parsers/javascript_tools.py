@@ -26,7 +26,8 @@ NPM = r"\s*+npm (?:ERR!|error)"
 
 TSC = Diagnostic(
     "typescript",
-    rf"(?:{FILE}[(:]{LINE}[,:]\d+\)?(?::| -) )?(?:error |(?=TS\d+: ))(?P<type>TS\d+): (?P<message>.+)",
+    rf"(?:{FILE}[(:]{LINE}[,:]\d+\)?(?::| -) )?(?:error |(?=TS\d+: ))(?P<type>TS\d+): "
+    r"(?P<message>.+)",
     after=rf"(?!.*error TS)(?:{INDENTED}|\d+ )|Found \d+ error|Errors  Files",
     library="node_modules",
 )
@@ -49,23 +50,28 @@ BABEL = Diagnostic(
 )
 VITE = Diagnostic(
     BOTH,
-    r"(?:\[vite\]:? (?:\(\w+\) )?(?:Internal server error: |Pre-transform error: |(?=Rollup failed))"
+    r"(?:\[vite\]:? (?:\(\w+\) )?(?:Internal server error: |Pre-transform error: "
+    r"|(?=Rollup failed))"
     r"|\[plugin:[\w:-]+\] )(?P<message>.+)",
     after=rf"{EXCERPT}|{INDENTED}|\S+:\d+:\d+$",
     located=rf"\s*+(?:File: )?{FILE}(?::{LINE}:\d+)?$",
 )
 CONSOLE = Diagnostic(
     BOTH,
-    rf"(?:{FILE}:{LINE} )?(?P<message>(?:Access to \w+ at .*CORS policy|Cross-Origin Request Blocked"
-    r"|Failed to load (?:resource|module script):|(?:GET|POST|PUT|DELETE) http\S+ (?:net::|[45]\d\d)"
+    rf"(?:{FILE}:{LINE} )?(?P<message>(?:Access to \w+ at .*CORS policy"
+    r"|Cross-Origin Request Blocked"
+    r"|Failed to load (?:resource|module script):|(?:GET|POST|PUT|DELETE) http\S+ (?:net::"
+    r"|[45]\d\d)"
     r"|Uncaught (?:\(in promise\) )?\S|\[Vue warn\]: |FATAL ERROR: .*heap"
-    r"|(?:Warning: )?(?:Each child in a list|Maximum update depth|Invalid hook call|Cannot update a comp)).*)",
+    r"|(?:Warning: )?(?:Each child in a list|Maximum update depth|Invalid hook call"
+    r"|Cannot update a comp)).*)",
     after=r"\s++at ",
     weight=Weight.MESSAGE,
 )
 PACKAGE_MANAGER = Diagnostic(
     "javascript",
-    r"(?:(?P<type>ERR_PNPM_\w+)\s+|error (?=Command |Couldn't find |An unexpected error|\S+: The engine))"
+    r"(?:(?P<type>ERR_PNPM_\w+)\s+|error (?=Command |Couldn't find |An unexpected error"
+    r"|\S+: The engine))"
     r"(?P<message>.+)",
     after="info Visit ",
     weight=Weight.SUMMARY,
@@ -92,7 +98,8 @@ def read_headed(lines: Lines, at: int) -> Report | None:
     )
     fault = place and re.match(
         rf"\s*+(?:(?:Line )?{LINE}:\d+:? +(?:error|Error:|(?=['A-Z])) *"
-        r"|(?P<type>TS\d+|Module not found|Type error|Module (?:parse|build) failed):? )(?P<message>.+)",
+        r"|(?P<type>TS\d+|Module not found|Type error|Module (?:parse|build) failed):? )"
+        r"(?P<message>.+)",
         lines[at + 1],
     )
     if not (place and fault):

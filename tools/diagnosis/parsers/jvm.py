@@ -25,25 +25,32 @@ from tools.diagnosis.report import Frame, Traceback
 LIBRARY = (
     r"(?:javax?|jakarta|jdk|sun|kotlinx?|scala|androidx?|dalvik|libcore|groovy|junit|okhttp3|okio"
     r"|retrofit2|reactor|feign|oracle|redis|lombok|akka|ch\.qos|net\.(?:bytebuddy|sf)|worker\.org"
-    r"|com\.(?:sun|android|google|fasterxml|mysql|zaxxer|alibaba|baomidou|intellij|microsoft|mongodb|squareup|amazonaws)"
-    r"|org\.(?:springframework|apache|hibernate|junit|gradle|eclipse|postgresql|mockito|mybatis|h2|json"
-    r"|jetbrains|opentest4j|assertj|hamcrest|testng|slf4j|jboss|codehaus|sqlite|openqa|aspectj|yaml|thymeleaf)"
-    r"|io\.(?:netty|grpc|reactivex|ktor|micrometer|undertow|lettuce|vertx|quarkus))\.|.*\$(?:\$\w*CGLIB|Proxy)"
+    r"|com\.(?:sun|android|google|fasterxml|mysql|zaxxer|alibaba|baomidou|intellij|microsoft"
+    r"|mongodb|squareup|amazonaws)"
+    r"|org\.(?:springframework|apache|hibernate|junit|gradle|eclipse|postgresql|mockito|mybatis|h2"
+    r"|json"
+    r"|jetbrains|opentest4j|assertj|hamcrest|testng|slf4j|jboss|codehaus|sqlite|openqa|aspectj"
+    r"|yaml|thymeleaf)"
+    r"|io\.(?:netty|grpc|reactivex|ktor|micrometer|undertow|lettuce|vertx|quarkus))\."
+    r"|.*\$(?:\$\w*CGLIB|Proxy)"
 )
 FRAME = (
-    r"\s*+at (?:[\w.@-]*+/){0,2}(?P<function>[\w$.<>/ -]++)"
-    rf"\((?:(?P<file>[\w$-]++\.\w++|SourceFile|Unknown Source|<\w+>)(?::(?P<line>-?{NUMBER}))?|Native Method)\)"
+    r"\s*+at (?:[\w.@-]*+/){0,2}(?P<function>[\w$.<>/ -]++)(?<! )"
+    r"\((?:(?P<file>[\w$-]++\.\w++|SourceFile|Unknown Source|<generated>)"
+    rf"(?::(?P<line>-?{NUMBER}))?|Native Method)\)"
 )
 STACK = rf"{FRAME}|\s*+(?:\.\.\.|…) ?\d* ?(?:more|common frames)|\s*+\.\.\.$"
 HEAD = (
-    r"(?<![\w.$])(?P<type>(?:[a-z]\w{0,40}+\.){1,12}[A-Z][\w$]*+|[A-Z][\w$]{0,80}(?:Exception|Error))"
+    r"(?<![\w.$])(?P<type>(?:[a-z]\w{0,40}+\.){1,12}[A-Z][\w$]*+|[A-Z][\w$]{0,80}(?:Exception"
+    r"|Error))"
     r"(?::(?: |$)(?P<message>.*)|$)"
 )
 CAUSE = r"\s*+(?:Caused by|Suppressed): "
 PREAMBLE = r"\s*+(?:FATAL EXCEPTION|Process: \S+, PID)"
 LINE = rf"(?P<line>{NUMBER})"
 BUILD_NOISE = (
-    r"> (?:Task|Run with|Get more) |FAILURE: |BUILD FAILED|\* (?:What went|Try)|Execution failed for task"
+    r"> (?:Task|Run with|Get more) |FAILURE: |BUILD FAILED|\* (?:What went|Try)"
+    r"|Execution failed for task"
     r"|> Compilation|\d+ actionable|\[(?:INFO|ERROR)\](?!.*\.(?:java|kt):)"
 )
 MAX_MESSAGE = 30
@@ -115,9 +122,11 @@ def read_spring_failure(lines: Lines, at: int) -> Report | None:
 
 JAVAC = Diagnostic(
     "java",
-    rf"(?P<file>{PATH}\.java):{LINE}(?::\d+)?: ?(?:error|错误|錯誤|(?P<warning>warning|警告))[:：] ?(?P<message>.+)",
+    rf"(?P<file>{PATH}\.java):{LINE}(?::\d+)?: ?(?:error|错误|錯誤|(?P<warning>warning"
+    r"|警告))[:：] ?(?P<message>.+)",
     before="> Task ",
-    after=rf"\s++(?:symbol|location|required|found|reason|符号|位置|需要|找到|原因) ?:|\d+ ?(?:errors?$|个错误)"
+    after=r"\s++(?:symbol|location|required|found|reason|符号|位置|需要|找到|原因) ?:|\d+ ?"
+    r"(?:errors?$|个错误)"
     rf"|error: compilation failed|{BUILD_NOISE}",
 )
 MAVEN_JAVAC = Diagnostic(
@@ -128,7 +137,8 @@ MAVEN_JAVAC = Diagnostic(
 )
 KOTLINC = Diagnostic(
     "kotlin",
-    rf"(?:\[ERROR\] |e: |(?P<warning>w): )?(?:file://(?:/(?=\w:))?)?(?P<file>{PATH}\.kts?):(?: \()?{LINE}"
+    rf"(?:\[ERROR\] |e: |(?P<warning>w): )?(?:file://(?:/(?=\w:))?)?(?P<file>{PATH}\.kts?):"
+    rf"(?: \()?{LINE}"
     r"[:,] ?\d+\)?:? (?:error: )?(?P<message>.+)",
     before="> Task ",
     after=BUILD_NOISE,
@@ -138,15 +148,21 @@ FAILED_TEST = Diagnostic(
     rf"(?P<type>[\w.$]+(?:Error|Exception|Failure)) at (?P<file>\w+\.(?:java|kt)):{LINE}",
     before=r".* > .* FAILED$",
 )
+INTELLIJ_PLACE = rf"(?P<file>{PATH}\.java):{LINE}(?::\d+)?$"
 LAUNCHER = Diagnostic(
     "java",
-    r"(?:Error|错误|java): (?P<message>(?:Could not find or load main|找不到|Main method not|Unable to access jar"
-    r"|LinkageError|A JNI error|cannot find symbol|package \S+ does not|程序包|错误|无效的|不支持|error: ).*)",
-    after=r"Caused by: |原因: |\s++(?:java\.|符号|位置|symbol|location)",
+    r"(?:Error|错误|java): (?P<message>(?:incompatible types|.*expected$|需要|不兼容"
+    r"|Could not find or load main|找不到|Main method not|Unable to access jar"
+    r"|LinkageError|A JNI error|cannot find symbol|package \S+ does not|程序包|错误|无效的|不支持"
+    r"|error: ).*)",
+    before=INTELLIJ_PLACE,
+    located=INTELLIJ_PLACE,
+    after=r"Caused by: |原因:  |\s++(?:java\.|符号|位置|symbol|location)",
 )
 BUILD = Diagnostic(
     "java",
-    r"(?:\[ERROR\] (?=Failed to execute goal)|(?=Execution failed for task |A problem occurred \w+ing ))"
+    r"(?:\[ERROR\] (?=Failed to execute goal)|(?=Execution failed for task "
+    r"|A problem occurred \w+ing ))"
     r"(?P<message>.+)",
     before=BUILD_NOISE,
     after=rf"\s*+> |{BUILD_NOISE}",

@@ -20,15 +20,21 @@ from tools.diagnosis.reading import (
 from tools.diagnosis.report import Frame, Traceback
 
 EXPLANATION = r"\s*+E(?: ++(?P<text>.*)|$)"
-OPENING = r"\s*+E(?: {2,}+\S| (?:assert |[\w.]+(?:Error|Exception)\b))"
+OPENING = r"\s*+E(?: {2,}+(?!\[ *\d+%)\S| (?:assert |[\w.]+(?:Error|Exception)\b))"
 TITLE = r"\s*+_++ [^_].* _++$"
 BANNER = r"\s*+(?:={3,}+|!{3,}+|-{3,}+ Captured)"
-PLACE = rf"\s*+(?P<file>[^\s:][^:]*+(?::\\[^:]++)?)(?<=\.py):{LINE}:(?: in (?P<function>\S++)| (?P<type>[\w.]++))?$"
+PLACE = (
+    rf"\s*+(?P<file>[^\s:][^:]*+(?::\\[^:]++)?)(?<=\.py):{LINE}:(?: in (?P<function>\S++)"
+    r"| (?P<type>[\w.]++))?$"
+)
 SESSION = (
     rf"{BANNER}|platform \w+ -- |(?:rootdir|plugins|configfile|cachedir): |collect(?:ed|ing) "
     r"|.*\[ *\d+%\]$|[.FEsx]++$"
 )
-SUMMARY = rf"\s*+(?:={{3,}}+|!{{3,}}+)(?! (?:FAILURES|ERRORS))|(?:FAILED|ERROR) \S+\.py|\d+ (?:failed|errors?)\b"
+SUMMARY = (
+    r"\s*+(?:={3,}+|!{3,}+)(?! (?:FAILURES|ERRORS))|(?:FAILED|ERROR) \S+\.py|\d+ (?:failed"
+    r"|errors?)\b"
+)
 MAX_SECTION = 300
 
 
@@ -40,7 +46,7 @@ def read_section(lines: Lines, at: int) -> Report | None:
     error = _error(lines[start : links[0] if links else stop])
     for link, end in zip(links, [*links[1:], stop], strict=False):
         error = chained(_error(lines[link:end]), error, while_handling="During" in lines[link])
-    if not (error.error_type and (error.frames or start < at or "assert" in lines[at])):
+    if stop - start == 1 and error.error_type == "error":
         return None
     error = replace(error, text="\n".join(lines[start:stop]))
     return Report(error, run_start(lines, start, SESSION), run_end(lines, stop, SUMMARY))
@@ -83,6 +89,8 @@ def _error(section: Lines) -> Traceback:
             if syntax := re.match(FRAMES[0], text):
                 frames.append(frame_from(syntax, LIBRARY, following[1:].strip()))
             said.append(text)
+        elif fixture := re.match(rf"\s*+file (?P<file>.+), line {LINE}$", line):
+            frames.append(frame_from(fixture, LIBRARY, following.strip()))
         elif place := re.match(PLACE, line):
             source = following.strip() if place["function"] else marked
             frames.append(frame_from(place, LIBRARY, source))
@@ -101,7 +109,8 @@ def _error(section: Lines) -> Traceback:
 
 ONE_LINE = Diagnostic(
     "python",
-    rf"(?P<file>{PATH}\.py):{LINE}: (?:(?P<type>[\w.]+(?:Error|Exception)): |(?=assert ))(?P<message>.+)",
+    rf"(?P<file>{PATH}\.py):{LINE}: (?:(?P<type>[\w.]+(?:Error|Exception)): |(?=assert ))"
+    r"(?P<message>.+)",
     "AssertionError",
     after=SUMMARY,
     library=LIBRARY,

@@ -16,13 +16,16 @@ from tools.diagnosis.reading import (
     frame_from,
     run_end,
     run_start,
+    seek,
     skip_blank,
 )
 from tools.diagnosis.report import Frame, Traceback
 
 LIBRARY = (
-    r"(?i)(?:site|dist)-packages/|(?:^|/)lib(?:64)?/(?:python|pypy)[\d.]*(?:/|\.zip)|^<(?:frozen|__array|decorator)"
-    r"|(?:python[\w.-]{0,60}|conda\d?|forge\d?|envs/[^/]{1,60})/lib/|\.px[di]$|\.pyx$|/_?pydev|/debugpy/"
+    r"(?i)(?:site|dist)-packages/|(?:^|/)lib(?:64)?/(?:python|pypy)[\d.]*(?:/|\.zip)"
+    r"|^<(?:frozen|__array|decorator)"
+    r"|(?:python[\w.-]{0,60}|conda\d?|forge\d?|envs/[^/]{1,60})/lib/|\.px[di]$|\.pyx$|/_?pydev"
+    r"|/debugpy/|/pip-(?:install|build|req)-"
     r"|(?:env|local|usr|conda\d?)/bin/[\w-]+[\d.]*$|\.exe/__main__|^/var/runtime/|^\.\./src/"
 )
 HEADER = r"Traceback \((?:most recent call|innermost) last\)(?::|[ ─╮┐+-]*+$)"
@@ -35,16 +38,21 @@ FRAMES = (
     rf"(?::{LINE}(?: in\b|$)| in\b| line \d+$) ?(?P<function>[^(]*+)",
 )
 MARKED = rf"\s*+(?:-*+>|❱) *+{LINE}(?: (?P<source>.*)|$)"
-ERROR = r"\s*+(?P<type>[A-Za-z_][\w.]*+(?:<locals>[\w.]++)?)(?:: ?(?P<message>.*))?$"
+# Django's debug page words the last line as "Exception Type: KeyError at /cart/".
+ERROR = (
+    r"\s*+(?:Exception Type: )?(?P<type>[A-Za-z_][\w.]*+(?:<locals>[\w.]++)?)"
+    r"(?:: ?(?P<message>.*)| at /.*)?$"
+)
 ERROR_NAME = r"(?:Error|Exception|Warning|Exit|Interrupt|Iteration|Group|DoesNotExist|\.error)$"
-LINK = r"\s*+(?:(During handling) of the above exception|The above exception was the direct cause)"
+LINK = r"\s*+(?:(During handling) of the above|The above exception was the direct)"
 NOTES = (
     r"\[SQL: |\[parameters: |\(Background on |(?:LINE \d+|DETAIL|HINT|CONTEXT):|\s*+\^++$|[-+?] \S"
-    r"|For (?:further|more|debugging) |Did you mean|\"\"\"$"
+    r"|For (?:further|more|debugging) |Did you mean|Exception Value: "
 )
 RULES = (
     r"\s*+(?:[-=]{20,}+$|(?:ERROR|FAIL): \w++ \(|[.EF]*[EF][.EF]*$|Exception (?:in|ignored) .*:$)"
 )
+QUOTES = r'"""$'
 TEST_SUMMARY = r"-{20,}+$|Ran \d+ tests? in |FAILED \((?:errors|failures)="
 MAX_GAP = 60
 MAX_STRAY = 6
@@ -57,9 +65,16 @@ def read_chain(lines: Lines, at: int) -> Report | None:
     error, stop = _read_error(lines, at)
     if not error.frames and not error.error_type:
         return None
-    while link := re.match(LINK, lines[ahead := skip_blank(lines, stop)]):
-        first = run_end(lines, ahead + 1, RULES + r"|\s*\d+ frames$")
-        later, end = _read_error(lines, skip_blank(lines, first))
+    # AWS Lambda names the error above its traceback.
+    title = skip_blank(lines, at - 1, -1)
+    if not error.error_type and (above := re.match(rf"\s*+\[ERROR\] {ERROR}", lines[title])):
+        error = replace(error, error_type=above["type"], message=above["message"] or "")
+        at = title
+    while link := re.match(LINK, lines[ahead := skip_blank(lines, run_end(lines, stop, QUOTES))]):
+        first = seek(lines, ahead + 1, rf'.*{HEADER}|\s*+File "', within=8)
+        if first is None:
+            break
+        later, end = _read_error(lines, first)
         if not later.frames and not later.error_type:
             break
         error, stop = chained(later, error, while_handling=bool(link[1])), end
@@ -133,10 +148,11 @@ def _last_line(lines: Lines, at: int, frame_at: int) -> re.Match[str] | None:
         return found if depth <= 0 or found["message"] else None
     # Any class can be raised, so other names count only where no source line or remark would be.
     class_like = re.search(r"(?:^|\.)_?[A-Z]++[a-z]\w*+$|^[a-z_]++\.[a-z]++$", found["type"])
-    after_source = at > skip_blank(lines, frame_at + 1) and found["message"]
-    placed = depth < 0 or (depth == 0 and after_source)
     compound = re.search(r"\.|[a-z][A-Z\d]", found["type"])
-    return found if class_like and placed and (compound or lines[at - 1].strip()) else None
+    after_source = at > skip_blank(lines, frame_at + 1) and (found["message"] or compound)
+    placed = depth < 0 or (depth == 0 and after_source)
+    apart = not lines[at - 1].strip() and "raise " not in lines[at - 2]
+    return found if class_like and placed and (compound or not apart) else None
 
 
 def _indent(line: str) -> int:

@@ -44,7 +44,8 @@ def read_uncaught(lines: Lines, at: int) -> Report | None:
 def read_logged(lines: Lines, at: int) -> Report | None:
     """Rails and the test runners name the error first, and list bare frames after it."""
     head = re.match(
-        rf"\s*+(?:(?=[\w:]+(?:Error|::\w+)\b){CLASS}(?: \(|: ?)|Failure/Error: )(?P<message>.*?)(?:\):)?$",
+        rf"\s*+(?:(?=[\w:]+(?:Error|::\w+)\b){CLASS}(?: \(|: ?)|Failure/Error: )(?P<message>.*?)"
+        r"(?:\):)?$",
         lines[at],
     )
     first = head and seek(lines, at + 1, FRAME, within=12, unless=r"\s*+[\w:]+Error(?: \(|:)")
@@ -59,7 +60,8 @@ def read_logged(lines: Lines, at: int) -> Report | None:
 
 SYNTAX = Diagnostic(
     "ruby",
-    rf"(?:\S+: )?(?P<file>{PATH}\.rb):(?P<line>{NUMBER}): (?P<message>syntax error.*|.*(?= \(SyntaxError\)))",
+    rf"(?:\S+: )?(?P<file>{PATH}\.rb):(?P<line>{NUMBER}): (?P<message>syntax error.*"
+    r"|.*(?= \(SyntaxError\)))",
     "SyntaxError",
     after=EXCERPT,
 )

@@ -24,10 +24,16 @@ from tools.diagnosis.reading import (
 )
 from tools.diagnosis.report import Frame, Traceback
 
-LIBRARY = r"^/rustc/|\.cargo/(?:registry|git)|/cargo/registry|\.rustup/|(?:^|/)library/(?:std|core|alloc)/"
+LIBRARY = (
+    r"^/rustc/|\.cargo/(?:registry|git)|/cargo/registry|\.rustup/|(?:^|/)library/(?:std|core"
+    r"|alloc)/"
+)
 PLACE = rf"(?P<file>{PATH}):(?P<line>{NUMBER})(?::\d+)?"
 PANIC = rf"thread '.*?' (?:\(\d+\) )?panicked at (?:'(?P<old>.*)', )?{PLACE}(?::(?P<message>.*)|$)"
-BACKTRACE = r"stack backtrace:|\s*+(?:\d+: +\S|at \S.*:\d+|(?:left|right): )|note: (?:run with|Some details)"
+BACKTRACE = (
+    r"stack backtrace:|\s*+(?:\d+: +\S|at \S.*:\d+|(?:left|right): )|note: (?:run with"
+    r"|Some details)"
+)
 PROGRESS = r"\s*+(?:Compiling|Checking|Finished|Running|Updating) \S+ "
 SUMMARY = (
     r"For more information about|Some errors have|error: (?:could not compile|aborting due)"
@@ -80,7 +86,7 @@ RUSTC = Diagnostic(
 
 
 def read_diagnostic(lines: Lines, at: int) -> Report | None:
-    """Many tools print `error:`. It is rustc's when a code or an arrow to the source goes with it."""
+    """Many tools print `error:`. It is rustc's when it has a code or an arrow to the source."""
     if "error[E" in lines[at] or re.match(ARROW, lines[skip_blank(lines, at + 1)]):
         return RUSTC.read(lines, at)
     return None
@@ -93,7 +99,8 @@ SHORT = Diagnostic(
 )
 CARGO = Diagnostic(
     "rust",
-    r"error: (?P<message>(?:linker `|linking with|failed to (?:run custom|select a version|parse manifest)"
+    r"error: (?P<message>(?:linker `|linking with|failed to (?:run custom|select a version"
+    r"|parse manifest)"
     r"|no matching package|could not (?:find `Cargo|compile `)).*)",
     before=PROGRESS,
     after=r"\s++\S|Caused by:",

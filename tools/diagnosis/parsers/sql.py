@@ -8,28 +8,37 @@ from tools.diagnosis.reading import NUMBER, PATH, Diagnostic, Lines, Reader, Rep
 
 LINE = rf"(?P<line>{NUMBER})"
 POSTGRES_WORDS = (
-    r"(?:column|relation|syntax error at|duplicate key|null value in|operator does|invalid input|role|database"
-    r"|function \S+\(|permission denied for|insert or update|update or delete|value too long|deadlock"
+    r"(?:column|relation|syntax error at|duplicate key|null value in|operator does|invalid input"
+    r"|role|database"
+    r"|function \S+\(|permission denied for|insert or update|update or delete|value too long"
+    r"|deadlock"
     r"|division by zero|current transaction|password authentication|more than one row|missing FROM"
-    r"|aggregate functions|new row for|type \"|there is no unique|sorry, too many|Peer auth|关系|字段|语法错误)"
+    r"|aggregate functions|new row for|type \"|there is no unique|sorry, too many|Peer auth|关系"
+    r"|字段|语法错误)"
 )
 POSTGRES = Diagnostic(
     "sql",
-    rf"(?:psql:(?P<file>{PATH}):{LINE}: )?(?P<type>ERROR|FATAL|错误):(?:  (?=\S)| (?={POSTGRES_WORDS}))"
+    rf"(?:psql:(?P<file>{PATH}):{LINE}: )?(?P<type>ERROR|FATAL|错误):(?:  (?=\S)"
+    rf"| (?={POSTGRES_WORDS}))"
     r"(?P<message>.+)",
-    after=r"\s*+(?:LINE \d+|第\d+行|DETAIL|HINT|CONTEXT|STATEMENT|QUERY|SQL state|Position|Character):|\s*+\^$",
+    after=r"\s*+(?:LINE \d+|第\d+行|DETAIL|HINT|CONTEXT|STATEMENT|QUERY|SQL state|Position"
+    r"|Character):|\s*+\^$",
     located=rf"\s*+(?:LINE |第){LINE}",
 )
 MYSQL = Diagnostic(
     "sql",
-    rf"(?:ERROR |Error Code: |#(?=\d{{4}} - ))(?P<type>\d{{4}})(?: \(\w{{5}}\)(?: at line {LINE})?:|\.| -) "
+    rf"(?:ERROR |Error Code: |#(?=\d{{4}} - ))(?P<type>\d{{4}})(?: \(\w{{5}}\)"
+    rf"(?: at line {LINE})?:|\.| -) "
     r"(?P<message>.+)",
 )
 SQLITE = Diagnostic(
     "sql",
-    rf"(?:(?P<type>Parse error|Runtime error|Error|SQLITE_[A-Z]+)(?::? near line {LINE})?: )(?:in prepare, |stepping, )?"
-    r"(?P<message>(?:no such (?:table|column|function)|near \"|\w+(?: \w+)? constraint failed|ambiguous column"
-    r"|database is locked|table \S+ (?:has|already)|misuse of|datatype mismatch|incomplete input).*)",
+    rf"(?:(?P<type>Parse error|Runtime error|Error|SQLITE_[A-Z]+)(?::? near line {LINE})?: )"
+    r"(?:in prepare, |stepping, )?"
+    r"(?P<message>(?:no such (?:table|column|function)|near \"|\w+(?: \w+)? constraint failed"
+    r"|ambiguous column"
+    r"|database is locked|table \S+ (?:has|already)|misuse of|datatype mismatch"
+    r"|incomplete input).*)",
     after=r"  .*(?:error here|\b(?i:select|insert|update|create|delete)\b)",
 )
 ORACLE = Diagnostic(
@@ -43,7 +52,8 @@ SQL_STATE = Diagnostic(
 )
 SQL_SERVER = Diagnostic(
     "sql",
-    rf"(?:Msg|消息) (?P<type>\d+)[,，] ?(?:Level|级别) .*?(?:Line|第) {LINE}(?: 行)?(?P<message>.*)",
+    rf"(?:Msg|消息) (?P<type>\d+)[,，] ?(?:Level|级别) .*?(?:Line|第) {LINE}(?: 行)?"
+    r"(?P<message>.*)",
 )
 
 
