@@ -13,6 +13,7 @@ from tools.runtime.languages import extension
 from tools.runtime.translations import Phrase, Problem
 from tools.sandbox.deno import MEMORY_MB
 from tools.sandbox.imports import is_mistake
+from tools.sandbox.tracing import with_line_marks
 from tools.sandbox.worker import OUTPUT_BYTES, Ending
 
 # Python stops itself at the deadline, which saves the worker. It is killed if that fails.
@@ -53,6 +54,8 @@ def encode(program: Program) -> bytes:
     name = main_file(program)
     files = {inside(path): text for path, text in program.files.items()} | {name: program.code}
     check_size(sum(map(len, files.values())), name)
+    if program.trace and program.language != "python":
+        files[name] = with_line_marks(program.code, program.language)
     job = {
         "language": program.language,
         "main": name,

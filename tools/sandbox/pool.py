@@ -13,6 +13,7 @@ from tools.runtime.execution import Program, Run, Runner
 from tools.runtime.languages import label
 from tools.runtime.translations import Problem
 from tools.sandbox import jobs, reaper
+from tools.sandbox.tracing import with_variables
 from tools.sandbox.worker import Engine, Worker
 
 
@@ -49,7 +50,8 @@ class Pool:
 
     def run(self, program: Program, cancel: Cancel) -> Run:
         with self.screening(cancel) as run:
-            return run(program)
+            first = run(program)
+            return first if program.language == "python" else with_variables(program, first, run)
 
     @contextmanager
     def screening(self, cancel: Cancel) -> Iterator[Runner]:

@@ -2,6 +2,7 @@
 
 import { inspect } from "node:util";
 import { withheld } from "./globals.js";
+import { unmarked, variablesAt } from "./marks.js";
 
 const FRAME = /^\s+at (?:async )?(?:.* \()?(.+?):(\d+):(\d+)\)?$/;
 const PERMISSIONS = {
@@ -15,6 +16,7 @@ const BROWSER =
   /^(document|window|HTML\w*Element|XMLHttpRequest|requestAnimationFrame|Image) is not defined/;
 const TOO_BIG =
   /allocation failed|Invalid string length|Invalid typed array length: \d|maximum size exceeded/;
+const FLAG_ADVICE = /, run again with the --allow-\w+ flag/;
 const MAX_FRAMES = 10;
 const MAX_MESSAGE = 2000;
 
@@ -41,20 +43,28 @@ export function describe(error, modules) {
   const frames = ownFrames(error, modules);
   const { file, line, column } = error.place ?? frames[0] ?? {};
   const name = error.name === "Error" ? error.constructor.name : String(error.name);
-  const message = String(error.message).slice(0, MAX_MESSAGE);
-  const source = modules.job.files[file]?.split("\n")[line - 1]?.trimEnd() ?? "";
+  const message = String(error.message).replace(FLAG_ADVICE, "").slice(0, MAX_MESSAGE);
+  const source = unmarked(sourceLine(modules, file, line)).trimEnd();
   const caret = column ? `${" ".repeat(column - 1)}^` : "";
   const excerpt = file ? [`${file}:${line}`, source, caret, ""] : [];
   const code = error.code?.startsWith?.("ERR_") ? ` [${error.code}]` : "";
   const text = [...excerpt, `${name}${code}: ${message}`, ...frames.map((frame) => frame.text), ""];
-  return [{ error_type: name, message, file, line, column }, text.join("\n")];
+  return [
+    { error_type: name, message, file, line, variables: variablesAt.get(error) },
+    text.join("\n"),
+  ];
+}
+
+function sourceLine(modules, file, line) {
+  return modules.job.files[file]?.split("\n")[line - 1] ?? "";
 }
 
 function ownFrames(error, modules) {
   return String(error.stack).split("\n").flatMap((text) => {
     const [, file, ...place] = text.match(FRAME) ?? [];
     if (!file || !Object.hasOwn(modules.job.files, file)) return [];
-    const [line, column] = modules.original(file, ...place.map(Number));
+    const [line, marked] = modules.original(file, ...place.map(Number));
+    const column = unmarked(sourceLine(modules, file, line).slice(0, marked - 1)).length + 1;
     return { file, line, column, text: text.replace(/\d+:\d+(?=\)?$)/, `${line}:${column}`) };
   }).slice(0, MAX_FRAMES);
 }

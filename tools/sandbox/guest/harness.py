@@ -77,10 +77,10 @@ class Job:
             if request.code not in (0, None):
                 raise
         for thread in threading.enumerate():
-            if not thread.daemon and thread is not threading.current_thread():
-                # Idle pools wait for the interpreter's exit, and would be waited for in vain.
-                if not thread.name.startswith("ThreadPoolExecutor"):
-                    thread.join()
+            # Idle pools wait for the interpreter's exit, and would be waited for in vain.
+            idle = thread.daemon or thread.name.startswith("ThreadPoolExecutor")
+            if not idle and thread is not threading.current_thread():
+                thread.join()
         atexit._run_exitfuncs()
 
     def trace(self, frame: FrameType, event: str, argument: object) -> Any:

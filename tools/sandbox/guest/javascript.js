@@ -5,6 +5,7 @@ import { inspect, types } from "node:util";
 import { lines, write } from "./channel.js";
 import { describe, obstacle } from "./crashes.js";
 import { Exit, prepare } from "./globals.js";
+import { linesRun } from "./marks.js";
 import { Modules } from "./modules.js";
 
 const MAX_VALUE = 20_000;
@@ -47,6 +48,7 @@ class Job {
   }
 
   async run() {
+    linesRun.clear();
     prepare({
       ...this.order,
       stdout: (bytes) => this.print(bytes),
@@ -66,7 +68,7 @@ class Job {
     } else {for (const expression of this.order.probes) {
         this.report.probed.push(await this.probe(expression));
       }}
-    return this.report;
+    return { ...this.report, lines_run: [...linesRun] };
   }
 
   print(bytes) {

@@ -1,0 +1,131 @@
+"""Deno's formatter and linter, for JavaScript, TypeScript and the formats around them."""
+
+import json
+import re
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from tools.checking.syntax import syntax_tree, text_of
+from tools.formatting.findings import Edit, Finding, rules
+from tools.formatting.programs import pipe
+from tools.sandbox.deno import executable
+from tools.sandbox.tracing import descendants
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+# The second of a pair is tried where the first does not parse.
+EXTENSIONS = {
+    "javascript": ("js", "jsx"),
+    "typescript": ("ts", "tsx"),
+    "json": ("json",),
+    "css": ("css", "scss"),
+    "html": ("html",),
+    "yaml": ("yaml",),
+    "markdown": ("md",),
+    "sql": ("sql",),
+}
+SCRIPTS = ("javascript", "typescript")
+FUNCTION = re.compile(
+    "function_(declaration|expression)|arrow_function|method_definition|generator_"
+)
+LOOP = re.compile("(for|for_in|while|do)_statement")
+
+
+@dataclass(frozen=True)
+class Deno:
+    language: str
+    name = "deno fmt"
+
+    def format(self, code: str) -> str | None:
+        for extension in EXTENSIONS[self.language]:
+            flags = ("--no-config", "--unstable-sql", "--prose-wrap=preserve", f"--ext={extension}")
+            done = pipe([executable(), "fmt", *flags, "-"], code)
+            if not done.returncode:
+                return done.stdout
+        return None
+
+    def lint(self, code: str) -> list[Finding]:
+        """`deno lint --fix` only ports code to Deno, so the two useful fixes are made here."""
+        if self.language not in SCRIPTS:
+            return []
+        wanted = ",".join(rule for rule in rules() if rule.startswith(("no-", "prefer-", "eq")))
+        flags = ("--no-config", "--json", "--rules-tags=", f"--rules-include={wanted}")
+        done = pipe(
+            [executable(), "lint", *flags, f"--ext={EXTENSIONS[self.language][0]}", "-"], code
+        )
+        reported = json.loads(done.stdout or "{}").get("diagnostics", [])
+        raw, root = code.encode(), syntax_tree(code, self.language)
+        constant = {_span(it)[0] for it in reported if it["code"] == "prefer-const"}
+        findings = []
+        for it in reported:
+            start, end = _span(it)
+            node = root.descendant_for_byte_range(start, end)
+            if node is None or it["code"] not in rules():
+                continue
+            # What a snippet declares at its top level is there for other code to use.
+            if it["code"] == "no-unused-vars" and (
+                _is_top_level(node) or "param" in _above(node).type
+            ):
+                continue
+            finding = Finding(
+                it["code"], it["range"]["start"]["line"], text_of(node), it["message"]
+            )
+            if keyword := _new_keyword(it["code"], node, constant):
+                at = len(raw[: keyword[0].start_byte].decode())
+                finding = replace(finding, edits=(Edit(at, at + 3, keyword[1]),), is_safe=True)
+            if finding.edits or it["code"] != "prefer-const":
+                findings.append(finding)
+        return findings
+
+
+def _span(reported: dict[str, Any]) -> tuple[int, int]:
+    return reported["range"]["start"]["bytePos"], reported["range"]["end"]["bytePos"]
+
+
+def _above(node: "Node") -> "Node":
+    return node.parent or node
+
+
+def _is_top_level(name: "Node") -> bool:
+    node = _above(name)
+    while node.parent and node.type not in ("statement_block", "class_body"):
+        node = node.parent
+    return not node.parent
+
+
+def _new_keyword(rule: str, node: "Node", constant: set[int]) -> "tuple[Node, str] | None":
+    if rule == "no-var" and _above(node).type == "variable_declaration":
+        return (node, "let") if _is_block_scoped(_above(node)) else None
+    declaration = _above(_above(node))
+    if rule != "prefer-const" or declaration.type != "lexical_declaration":
+        return None
+    parts = declaration.named_children
+    fixed = all(it.start_byte in constant and it.child_by_field_name("value") for it in parts)
+    # The rest of the user's program may assign to a top-level variable that holds plain data.
+    is_function = all(FUNCTION.match(it.named_children[-1].type) for it in parts if fixed)
+    return (declaration, "const") if fixed and (is_function or not _is_top_level(node)) else None
+
+
+def _is_block_scoped(declaration: "Node") -> bool:
+    """Whether `let` means the same: declared once, then used only later and in the same block."""
+    block = scope = _above(declaration)
+    in_loop = False
+    while scope.parent and not FUNCTION.match(scope.type):
+        in_loop |= bool(LOOP.match(scope.type))
+        scope = scope.parent
+    if block.type not in ("program", "statement_block", "for_statement"):
+        return False
+    if in_loop and any(FUNCTION.match(it.type) for it in descendants(block)):
+        return False
+    words = [it for it in descendants(scope) if re.fullmatch("(shorthand.*)?identifier.*", it.type)]
+    for declarator in declaration.named_children:
+        name, value = (declarator.child_by_field_name(field) for field in ("name", "value"))
+        if not name or name.type != "identifier" or (in_loop and not value):
+            return False
+        ready = name.end_byte if value and FUNCTION.match(value.type) else declarator.end_byte
+        for use in (it for it in words if it.text == name.text and it != name):
+            redeclared = _above(use).child_by_field_name("name") == use
+            if redeclared or not ready <= use.start_byte < block.end_byte:
+                return False
+    return True

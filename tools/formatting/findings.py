@@ -1,0 +1,80 @@
+"""What a linter found, what to say about it, and applying its fixes. See rules.toml."""
+
+import tomllib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from tools.runtime.translations import Phrase
+
+
+@dataclass(frozen=True, order=True)
+class Edit:
+    """Replaces the characters from `start` to `end`."""
+
+    start: int
+    end: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`subject` is the code that it points at; `is_safe` is the linter's opinion of `edits`."""
+
+    rule: str
+    line: int
+    subject: str
+    message: str = ""
+    edits: tuple[Edit, ...] = ()
+    is_safe: bool = False
+
+    @property
+    def reason(self) -> Phrase:
+        if self.rule not in rules():
+            return Phrase("lint.other", message=self.message)
+        return Phrase(f"lint.{rules()[self.rule].reason}", name=self.subject[:60])
+
+    @property
+    def treatment(self) -> str:
+        return rules()[self.rule].treatment if self.rule in rules() else "safe"
+
+
+@dataclass(frozen=True)
+class Rule:
+    treatment: str
+    reason: str
+
+
+@cache
+def rules() -> dict[str, Rule]:
+    tables = tomllib.loads(Path(__file__).with_name("rules.toml").read_text(encoding="utf-8"))
+    return {
+        code: Rule(treatment, reason)
+        for treatment, reasons in tables.items()
+        for reason, codes in reasons.items()
+        for code in codes.split()
+    }
+
+
+def edited(code: str, edits: Iterable[Edit]) -> str:
+    pieces, position = [], 0
+    for edit in sorted(edits):
+        pieces += [code[position : edit.start], edit.text]
+        position = edit.end
+    return "".join(pieces) + code[position:]
+
+
+def apply(code: str, findings: Sequence[Finding]) -> tuple[str, list[Finding]]:
+    """The code after as many fixes as do not overlap, and those fixes."""
+    applied: list[Finding] = []
+    edits: set[Edit] = set()
+    reached = -1
+    for finding in sorted(findings, key=lambda it: min(it.edits)):
+        if new := set(finding.edits) - edits:
+            if min(new).start <= reached:
+                continue
+            edits |= new
+            reached = max(edit.end for edit in new)
+        applied.append(finding)
+    return edited(code, edits), applied

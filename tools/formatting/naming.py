@@ -1,0 +1,68 @@
+"""Giving Python names the form that PEP 8 asks for."""
+
+import ast
+import keyword
+import re
+from collections.abc import Mapping, Sequence
+
+from tools.checking.outline import FUNCTIONS
+from tools.checking.syntax import python_tree
+from tools.checking.verdict import BUILT_IN
+from tools.formatting.findings import Finding
+from tools.running.statements import Span, span_of
+
+DYNAMIC = re.compile(r"\b(?:eval|exec|locals|globals|vars|global|nonlocal)\b")
+
+
+def better_names(code: str, findings: Sequence[Finding]) -> dict[str, str]:
+    """New names for those that `renamed` can change everywhere, and that clash with nothing."""
+    tree = python_tree(code)
+    if not tree or DYNAMIC.search(code):
+        return {}
+    taken = {*re.findall(r"\w+", code), *BUILT_IN, *keyword.kwlist, "l"}
+    nodes = list(ast.walk(tree))
+    # A member may be required by a base class, or be reached through any object.
+    members = {it.attr for it in nodes if isinstance(it, ast.Attribute)} | {
+        getattr(member, "name", "")
+        for it in nodes
+        if isinstance(it, ast.ClassDef)
+        for member in it.body
+    }
+    names: dict[str, str] = {}
+    for finding in findings:
+        old = finding.subject
+        if finding.treatment == "naming" and old.isidentifier() and old not in {*members, *names}:
+            words = re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", old).lower()
+            new = words.title().replace("_", "") if finding.rule == "N801" else words
+            if new not in taken:
+                names[old] = new
+                taken.add(new)
+    return names
+
+
+def renamed(code: str, names: Mapping[str, str]) -> str:
+    """Strings, comments, attributes and the keywords of other people's functions stay."""
+    tree = python_tree(code) if names else None
+    nodes = list(ast.walk(tree)) if tree else []
+    own = {*names, *(it.name for it in nodes if isinstance(it, (*FUNCTIONS, ast.ClassDef)))}
+    places: list[tuple[str, ast.expr | ast.arg | ast.keyword | ast.stmt]] = []
+    for node in nodes:
+        match node:
+            case ast.Name(name) | ast.arg(name):
+                places.append((name, node))
+            case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
+                places.append((name, node))
+            case ast.Call(ast.Name(callee) | ast.Attribute(_, callee), _, keywords) if (
+                callee in own
+            ):
+                places += [(it.arg or "", it) for it in keywords]
+    spans: list[tuple[Span, str]] = []
+    for name, place in places:
+        if name in names:
+            span = span_of(place, code)
+            before = re.split(rf"\b{name}\b", span.text(code), maxsplit=1)[0]
+            start = span.start + len(before.encode())
+            spans.append((Span(start, start + len(name.encode())), names[name]))
+    for span, new in sorted(spans, key=lambda pair: -pair[0].start):
+        code = span.replaced(code, new)
+    return code

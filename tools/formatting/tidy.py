@@ -1,0 +1,65 @@
+"""Choosing the tools for a language, and applying their fixes until none is left."""
+
+from collections.abc import Container
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from tools.formatting.clang import STYLES, ClangFormat
+from tools.formatting.deno import EXTENSIONS, Deno
+from tools.formatting.findings import Finding, apply
+from tools.formatting.ruff import Ruff
+from tools.runtime.languages import label
+from tools.runtime.translations import Problem
+
+MOST_ROUNDS = 6
+CERTAIN = ("safe", "exact")
+
+
+class Styler(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def format(self, code: str) -> str | None:
+        """`None` if it cannot parse the code."""
+
+    def lint(self, code: str) -> list[Finding]: ...
+
+
+@dataclass(frozen=True)
+class Tidied:
+    """Formatted code, the findings that were fixed on the way to it, and those that are left."""
+
+    code: str
+    fixed: tuple[Finding, ...] = ()
+    left: tuple[Finding, ...] = ()
+
+
+def styler_for(language: str, project: Path | None) -> Styler:
+    if language == "python":
+        return Ruff(project)
+    if language in EXTENSIONS:
+        return Deno(language)
+    if language in STYLES:
+        return ClangFormat(language)
+    supported = ", ".join(map(label, ["python", *EXTENSIONS, *STYLES]))
+    key = "style.unsupported" if language else "style.no_language"
+    raise Problem(key, language=label(language), supported=supported)
+
+
+def fix(start: Tidied, styler: Styler, treatments: Container[str]) -> Tidied:
+    """Fixes uncover one another, so linting is repeated."""
+    current = start
+    # An import that only these fixes made idle was never there for anything else.
+    orphans = () if any(it.rule == "F401" for it in start.left) else ("F401",)
+    for _ in range(MOST_ROUNDS):
+        fixable = [it for it in current.left if it.rule in orphans or _may_fix(it, treatments)]
+        code, applied = apply(current.code, [it for it in fixable if it.edits])
+        if not applied or (formatted := styler.format(code)) is None:
+            break
+        current = Tidied(formatted, (*current.fixed, *applied), tuple(styler.lint(formatted)))
+    return current
+
+
+def _may_fix(finding: Finding, treatments: Container[str]) -> bool:
+    return finding.treatment in treatments and (finding.is_safe or finding.treatment != "safe")

@@ -1,0 +1,1 @@
+"""Turning "run it with n=30" into something to run."""

@@ -1,0 +1,214 @@
+"""`optimize_code_style`: tidy code with real tools, and never change what it does unsaid."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from tools.checking.syntax import syntax_error
+from tools.checking.verdict import RUNNABLE, Verdict, judge
+from tools.formatting.behaviour import Likeness
+from tools.formatting.findings import Finding
+from tools.formatting.improve import NAMING, REWRITE, Improvement
+from tools.formatting.naming import better_names, renamed
+from tools.formatting.structure import same_structure
+from tools.formatting.tidy import Styler, styler_for
+from tools.run import offer_analysis, plain_source
+from tools.running.examples import examples_for
+from tools.runtime.context import Context
+from tools.runtime.execution import Runner
+from tools.runtime.languages import extension, resolve
+from tools.runtime.model import Call
+from tools.runtime.request import Block, Request, code_arguments
+from tools.runtime.result import Choice, Offer, Result
+from tools.runtime.tool import Pasted, tool
+from tools.runtime.translations import Phrase, Problem
+from tools.runtime.views import Check, Code, Diff, Part, Table, Text
+
+MAX_CHARACTERS = 200_000
+MOST_ADVICE = 8
+# Formatters that are held to moving nothing but white space (and, in SQL, changing case).
+LAYOUT_ONLY = ("sql", "c", "cpp", "java", "csharp")
+
+
+@dataclass(frozen=True)
+class Remark:
+    """`line` counts in the tidied code, and is given for advice alone."""
+
+    text: Phrase
+    rule: str = ""
+    line: int | None = None
+
+
+@dataclass(frozen=True)
+class Styled(Result):
+    code: str
+    language: str
+    check: Check
+    reason: Phrase
+    changes: Sequence[Remark] = ()
+    advice: Sequence[Remark] = ()
+    notes: Sequence[Phrase] = ()
+    original: str = field(default="", repr=False)
+    can_rename: bool = field(default=False, repr=False)
+
+    def view(self, context: Context) -> Iterator[Part]:
+        say, locale = context.say, context.locale
+        if self.changes:
+            filename = context.focus.block.filename if context.focus.block else ""
+            path = filename or f"main.{extension(self.language)}"
+            yield Diff.between(self.original.rstrip("\n") + "\n", self.code, path)
+            rows = tuple((it.text.render(locale), it.rule) for it in self.changes)
+            yield Table((say("style.change"), say("style.source")), rows)
+        else:
+            yield Text(say("style.unchanged"), "lead")
+        yield Code(self.code, self.language, context.badge(self.check, self.reason))
+        yield from (Text(note.render(locale), "quiet") for note in self.notes)
+        if self.advice:
+            advice = tuple((str(it.line), it.text.render(locale), it.rule) for it in self.advice)
+            yield Table((say("style.line"), say("style.advice"), say("style.source")), advice)
+
+    def offer(self, context: Context) -> Offer | None:
+        if self.check is Check.FAILED:
+            return offer_analysis(context, self.code)
+        if not self.can_rename:
+            return None
+        label = context.say("style.rename")
+        call = Call(
+            optimize_code_style.name, {"code": self.code, "language": self.language, "goal": label}
+        )
+        choices = [Choice(label, call), Choice(context.say("run.decline"))]
+        return Offer(context.say("style.offer_rename"), choices)
+
+
+@dataclass(frozen=True)
+class Unparsable(Styled):
+    @property
+    def ok(self) -> bool:
+        return False
+
+    def view(self, context: Context) -> Iterator[Part]:
+        yield Text(self.reason.render(context.locale), "warning")
+
+
+def read_request(request: Request) -> dict[str, Any]:
+    arguments = code_arguments(request)
+    wants_more = REWRITE.search(request.prose) or NAMING.search(request.prose)
+    return arguments | {"goal": request.prose} if arguments and wants_more else arguments
+
+
+@tool(read=read_request, command="tidy")
+def optimize_code_style(
+    context: Context, code: Pasted, language: str = "", goal: str = ""
+) -> Styled:
+    """Format and tidy code without changing what it does.
+
+    goal: what the user wants beyond tidying, such as a rewrite or better names
+    """
+    if len(code) > MAX_CHARACTERS:
+        raise Problem("style.too_long", limit=MAX_CHARACTERS // 1000)
+    language = resolve(code, language) or language
+    styler = styler_for(language, context.services.project)
+    source = plain_source(code, language)
+    if (formatted := styler.format(source)) is None:
+        return _unparsable(source, language, styler)
+    if language in LAYOUT_ONLY and not same_structure(source, formatted, language):
+        raise Problem("style.unfaithful", tool=styler.name)
+    examples = examples_for(formatted, language, context.focus.examples)
+    with ExitStack() as stack:
+        runner = _runner(context, stack) if language in RUNNABLE else None
+        work = Improvement(context, formatted, language, styler, examples, runner)
+        work.apply_certain_fixes()
+        if context.depth <= 1:
+            work.apply_tested_fixes()
+            work.try_rewrite(goal)
+            if NAMING.search(goal):
+                work.rename()
+        verdict = _verdict(work)
+    if context.depth <= 1:
+        _remember(work)
+    return Styled(
+        work.best.code,
+        language,
+        verdict.check,
+        verdict.reason,
+        list(_changes(work, source)),
+        _advice(work),
+        [*_assurance(work, source), *work.notes],
+        source,
+        context.depth <= 1 and bool(better_names(work.best.code, work.best.left)),
+    )
+
+
+def _runner(context: Context, stack: ExitStack) -> Runner | None:
+    try:
+        return stack.enter_context(context.sandbox.screening(context.cancel))
+    except Problem:
+        return None
+
+
+def _unparsable(code: str, language: str, styler: Styler) -> Unparsable:
+    reason = Phrase("style.unparsable", tool=styler.name)
+    if fault := syntax_error(code, language):
+        reason = Phrase("style.syntax_error", line=fault.line or 1, error=fault.message)
+    return Unparsable(code, language, Check.FAILED, reason)
+
+
+def _verdict(work: Improvement) -> Verdict:
+    code, context = work.best.code, work.context
+    if context.depth > 1:
+        # The caller has checked the code already, and what was adopted here behaves the same.
+        return Verdict(Check.PARSED, Phrase("style.formatted_only"))
+    if work.free:
+        return Verdict(Check.PARSED, Phrase("style.fragment", name=work.free[0]))
+    examples = [replace(it, call=renamed(it.call, work.names)) for it in work.examples]
+    # Asserts in code that was generated for a requirement are the model's own.
+    users_code = not context.focus.requirement
+    verdict = judge(code, work.language, examples, work.runner, users_code=users_code)
+    kind = verdict.crash.error_type if verdict.crash else ""
+    if kind == "ReferenceError" and verdict.crash and verdict.crash.message.endswith("not defined"):
+        return Verdict(
+            Check.PARSED, Phrase("style.fragment", name=verdict.crash.message.split()[0])
+        )
+    return verdict
+
+
+def _remember(work: Improvement) -> None:
+    focus = work.context.focus
+    focus.block = Block(work.best.code, work.language, focus.block.filename if focus.block else "")
+    focus.examples = [replace(it, call=renamed(it.call, work.names)) for it in focus.examples]
+
+
+def _changes(work: Improvement, source: str) -> Iterator[Remark]:
+    if work.formatted.strip("\n") != source.strip("\n"):
+        yield Remark(Phrase("style.layout"), work.styler.name)
+    for finding in _distinct(work.best.fixed):
+        yield Remark(finding.reason, finding.rule)
+    if work.rewritten:
+        yield Remark(Phrase("style.rewritten"), work.context.model.info.name)
+    if work.names:
+        pairs = ", ".join(f"`{old}` → `{new}`" for old, new in work.names.items())
+        yield Remark(Phrase("style.renamed", names=pairs), "PEP 8")
+
+
+def _advice(work: Improvement) -> list[Remark]:
+    left = sorted(_distinct(work.best.left), key=lambda it: it.line)
+    # The badge already says what a fragment lacks.
+    return [Remark(it.reason, it.rule, it.line) for it in left if it.rule != "F821"][:MOST_ADVICE]
+
+
+def _distinct(findings: Sequence[Finding]) -> list[Finding]:
+    first: dict[str, Finding] = {}
+    for finding in findings:
+        first.setdefault(finding.reason.render("en"), finding)
+    return list(first.values())
+
+
+def _assurance(work: Improvement, source: str) -> Iterator[Phrase]:
+    if work.likeness is Likeness.SAME and work.baseline:
+        calls = work.baseline.calls_made
+        yield Phrase("style.same_calls", count=calls) if calls else Phrase("style.same_output")
+    elif work.likeness:
+        yield Phrase("style.not_compared")
+    elif work.best.code.strip("\n") != source.strip("\n"):
+        yield Phrase("style.layout_only")
