@@ -37,6 +37,7 @@ class Entry:
     when: Mapping[str, Patterns] = field(default_factory=dict)
     general: bool = False
     run: str = ""
+    language: str = ""
     paste: str | Sequence[str] = ()
 
     def explain(self, clues: Clues, locale: Locale) -> Explanation | None:
