@@ -15,11 +15,11 @@ HISTORY_CHARACTERS = 2400
 
 
 class OpenRequest(BaseModel):
-    """A call that waits for the argument `missing`."""
+    """A call that waits for an argument, and the words that asked for it."""
 
     tool: str
     arguments: dict[str, Any]
-    missing: str
+    prose: str
 
 
 class Conversation(BaseModel):

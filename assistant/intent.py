@@ -15,7 +15,7 @@ from tools.runtime.tool import Tool
 if TYPE_CHECKING:
     from assistant.routing.router import Guess, Router
 
-ANALYZE, EXPLAIN = "analyze_code_error", "explain_code"
+ANALYZE, CALCULATE, EXPLAIN = "analyze_code_error", "calculate", "explain_code"
 
 # Scores run from about 0 to about 1.
 TOSS_UP = 0.02
@@ -57,11 +57,16 @@ class Interpreter:
     tools: Mapping[str, Tool[object]]
     conversation: Conversation
 
-    def intents(self, message: Message) -> list[Intent]:
+    def intents(self, message: Message, expected: str = "") -> list[Intent]:
+        """`expected` is the tool that asked for something in the last turn, if one did."""
         request = request_from(message, self.conversation)
         whole = self._choose(request, self.router.guess([message.prose])[0], message.inline)
         clauses = self._clauses(message, request) if not message.error else []
-        return clauses if len(clauses) > 1 else [whole]
+        if clauses:
+            return clauses
+        if expected in self.tools and _supplies(whole, self.tools[expected], self.tools):
+            return [Intent(expected, whole.request)]
+        return [whole]
 
     def _choose(
         self, request: Request, guess: "Guess", inline: bool, clause: bool = False
@@ -156,6 +161,14 @@ class Interpreter:
             return False
         arguments = [tool.read(each.request) for each in (intent, last)]
         return all(a and not tool.missing(a) for a in arguments) and arguments[0] != arguments[1]
+
+
+def _supplies(intent: Intent, asker: Tool[object], tools: Mapping[str, Tool[object]]) -> bool:
+    """Whether the message is what `asker` asked for, rather than a change of mind."""
+    if intent.request.blocks:
+        return bool(asker.pasted) and (intent.label not in tools or intent.score < SURE)
+    wants_words = set(asker.missing({})) - set(asker.pasted)
+    return bool(wants_words) and intent.label != Remark.NO and intent.score < SURE_WITHOUT_JOINT
 
 
 def command_of(text: str, tools: Sequence[Tool[object]]) -> tuple[str, str] | None:

@@ -16,6 +16,7 @@ from tools.runtime.translations import HAN, Locale
 FENCE = re.compile(r"(`{3,}|^~{3,})(?:[ \t]*([\w+#.-]*)[ \t]*\r?\n)?", re.M)
 BACKTICKED = re.compile(r"`([^`\n]{1,600})`")
 PROMPT_LINE = re.compile(r"^(?:\(\w+\) )?(?:\$|%|PS [^>\n]{1,200}>|\S{1,80}[$#>]) \w.*", re.M)
+LOG_LINE = re.compile(r"^\W{0,3}(?:\d|INFO|DEBUG|WARN)|^.{0,40}\d\d:\d\d:\d\d\b(?!['\"])", re.M)
 # A paste with more lines than this around its errors is a log, and is passed on whole.
 LOG_LINES = 200
 
@@ -142,8 +143,7 @@ def _backticked(text: str) -> tuple[int, int] | None:
 def _could_raise(block: Block, findings: Sequence[Sequence[Finding]]) -> bool:
     """Tells a program from the output and log lines that surround an error."""
     spoken = {finding.traceback.language for found in findings for finding in found}
-    if block.language in ("", "json", "yaml") or re.match(
-        r"\W{0,3}(\d|INFO|DEBUG|WARN)", block.code
-    ):
+    logged = len(LOG_LINE.findall(block.code)) * 3 > block.code.count("\n")
+    if logged or block.language in ("", "json", "yaml"):
         return False
     return block.language != "bash" or "bash" in spoken

@@ -5,12 +5,14 @@ import queue
 import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
+from assistant.caller import Caller
 from assistant.conversation import Conversation
-from assistant.dialogue import Dialogue, tool_label
+from assistant.dialogue import Dialogue
 from assistant.intent import command_of
 from assistant.message import Message, read_message
+from assistant.replies import tool_label
 from assistant.settings import Settings
 from tools.runtime.cancel import Cancel, Stopped
 from tools.runtime.context import Context, Services, explain
@@ -62,11 +64,11 @@ class Assistant:
     router: "Loader[Router]"
 
     @property
-    def parts(self) -> tuple[Loader[object], ...]:
-        return (self.services.model, self.services.sandbox, self.router)  # type: ignore[return-value]
+    def parts(self) -> tuple[Loader[Any], ...]:
+        return (self.services.model, self.services.sandbox, self.services.encoder, self.router)
 
     def start(self) -> None:
-        for part in (*self.parts, self.services.encoder):
+        for part in self.parts:
             part.start()
 
     def close(self) -> None:
@@ -130,8 +132,8 @@ class Assistant:
             conversation.locale = message.locale or conversation.locale
             if named := [block for block in message.blocks if block.filename]:
                 conversation.focus.files = named
-            model_routes = self.settings.routing == "model"
-            dialogue = Dialogue(self.tools, self.router, conversation, context, model_routes)
+            caller = Caller(self.tools, conversation, context)
+            dialogue = Dialogue(caller, self.router, self.settings.routing == "model")
             dialogue.respond(message, label or commanded)
         except Exception as error:
             if not isinstance(error, Problem | Stopped):
@@ -140,7 +142,7 @@ class Assistant:
             words = explain(error).render(context.locale)
             context.show(Text(words, "quiet" if stopped else "warning"))
             return "stopped" if stopped else "failed"
-        return "failed" if dialogue.failed else "answered"
+        return "failed" if caller.failed else "answered"
 
     def _locale(
         self, message: Message, conversation: Conversation, fallback: Locale | None

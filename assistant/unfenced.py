@@ -8,124 +8,149 @@ from tools.runtime.translations import HAN
 WIDTH = 600
 
 QUOTED = r""""(?:\\.|[^"\\])*"|(?<![a-z]{2})'(?:\\.|[^'\\])*'|`[^`]*`"""
-COMMENT = re.compile(r"(^|\s)(#|//|/\*|-- |<!--).*")
-COMMANDS = (
+COMMENT = re.compile(r"(^|\s)(#(?!\d)|//|/\*|-- |<!--).*")
+TOKEN = re.compile(rf"{QUOTED}|[\w$]+|\S", re.ASCII)
+KEYWORD = re.compile(
+    "def|class|return|import|from|as|for|in|if|elif|else|while|with|not|and|or|is|lambda|yield"
+    "|await|async|raise|assert|del|global|pass|break|continue|const|let|var|function|new|typeof|of"
+    "|throw|export|default|public|private|static|final|void|int|long|unsigned|char|double|float"
+    "|bool|fn|mut|pub|func|package|use|using|namespace|type|struct|interface|extends|implements"
+    "|throws|end|do|done|fi|then|esac|echo|puts|print|require|case|range|val|fun|select|defer"
+)
+
+# How code can begin, even in the middle of a sentence.
+COMMAND = (
     "sudo|git|docker|kubectl|curl|wget|ssh|scp|rsync|tar|grep|rg|find|awk|sed|du|df|ls|cd|cat|echo"
     "|rm|mv|cp|mkdir|chmod|chown|ps|kill|lsof|pip3?|npm|npx|apt|apt-get|brew|sort|tail|head|wc|ln"
     "|ffmpeg|openssl|systemctl|journalctl|python3?|netstat|ss|xargs|jq|history|conda|cargo|uniq"
 )
-SHELL = rf"(?:{COMMANDS})(?: [!-~]+){{0,3}}? (?:--?[a-zA-Z0-9]|[|>\"'$*]|\.?/\w)"
-SQL = (
-    r"(?i:select (?:[\w.]*[*,(].{0,300}?|(?:distinct )?[\w.]+) from \w|insert into \w+ ?(?:\(|values)"
-    r"|update \w+ set \w+ ?=|delete from \w+ where|create (?:table|index) [\w ]+\(|with \w+ as \()"
+SHELL = rf"(?:{COMMAND})(?: [\w./~:@-]+){{0,3}}? (?:--?[a-zA-Z]|[|>$*]|\.?/\w|'[{{s])"
+QUERY = (
+    r"select (?:(?:distinct )?[\w.]*[*,(].{0,300}?|(?:distinct )?[\w.]+) from \w",
+    r"insert into \w+ ?(?:\(|values)",
+    r"update \w+ set \w+ ?=",
+    r"delete from \w+ where",
+    r"create (?:table|index) [\w ]+\(",
+    r"with \w+ as \(",
 )
 STATEMENT = (
-    r"(?:async )?def \w+ ?\([^)]*\)(?: ?-> ?[\w\[\], ]+)?: ?(?:$|[ -~])|lambda[\w ,*]*:"
-    r"|(?:const|let|var) [\w$\[{][\w$, \]}:<>\[]* ?=|(?:fn|func|function) ?\w* ?\([^)]*\)[^{]{0,30}\{"
-    r"|(?:for|while|if) ?\(.{1,80}\) ?\{|for [\w, ]+ in [!-~][ -~]{0,60}?(?::|; ?do) "
-    r"|(?:from [\w.]+ )?import [\w., ]+;|class \w+(?:\(\w*\))?:"
-    r"|\w+(?:, ?\w+)* ?:?= ?(?:lambda|[\w.]*[(\[{].{0,200}?[)\]}][^ ,.?\u3000-\uffff]|[\w.]+[(\[]"
-    r"|[(\[{].{0,100}?(?: for |=>)|[^;\u3000-\uffff]{1,60};|\w+(?:, ?\w+)+$)"
-    r"|(?:print|sorted|list|dict|set|len|map|filter|zip|any|all|sum|max|min|reduce)\((?![\d ,.]*\))"
-    r"|[\[{(][^\[{(]{1,60}(?:\(.{0,40}\))? for \w[\w, ]* in |\w+\[-?\w*:-?\w*:?-?\w*\]|\[\.\.\.\w"
-    r"|(?:[a-zA-Z_$][\w$]*|\[[^\]]*\]|'[^']*'|\"[^\"]*\")(?:\.[a-zA-Z_]\w*)+\((?!\)(?![.;]))"
+    r"(?:async )?def \w+ ?\([^)]*\)(?: ?-> ?[\w\[\], ]+)?: ?(?:$|[ -~])",
+    r"lambda[\w ,*]*:",
+    r"(?:const|let|var) [\w$\[{][\w$, \]}:<>\[]* ?=",
+    r"(?:fn|func|function) ?\w* ?\([^)]*\)[^{]{0,30}\{",
+    r"(?:for|while|if) ?\(.{1,80}\) ?\{",
+    r"for \w+(?:, ?\w+)* in [!-~][ -~]{0,60}?(?::|; ?do) ",
+    r"while [!-~][ -~]{0,30}?: ?(?:pass|\w+ ?[(=+-])",
+    r"(?:from [\w.]+ )?import [\w., ]+;",
+    r"class \w+(?:\(\w*\))?:",
+    # An assignment of more than a plain value; `n=30` alone is an argument, not a program.
+    r"\w+(?:, ?\w+)* ?:?= ?(?:lambda|[\w.]+[(\[]|[(\[{].{0,100}?(?: for |=>)|[ -:<-~]{1,60};)",
+    r"(?:print|sorted|list|dict|set|len|map|filter|zip|any|all|reduce)\(",
+    r"(?:sum|max|min)\(\[?[a-z]",
+    r"[\[{(][^\[{(]{1,60}(?:\(.{0,40}\))? for \w[\w, ]* in ",
+    r"\w+\[-?\w*:-?\w*:?-?\w*\]",
+    r"\[\.\.\.\w",
+    r"(?:[a-zA-Z_$][\w$]*|\[[^\]]*\]|'[^']*'|\"[^\"]*\")(?:\.[a-zA-Z_]\w*)+\((?!\)(?![.;]))",
 )
-START = re.compile(rf"(?<![\w.$])(?:(?P<words>{SHELL}|{SQL})|{STATEMENT})", re.ASCII)
-TOKEN = re.compile(rf"{QUOTED}|[\w$]+|\S", re.ASCII)
+START = re.compile(
+    rf"(?<![\w.$])(?:(?P<words>{SHELL}|(?i:{'|'.join(QUERY)}))|{'|'.join(STATEMENT)})", re.ASCII
+)
 
-KEYWORDS = (
-    "def|class|return|import|from|as|for|in|if|elif|else|while|with|not|and|or|is|lambda|yield|await"
-    "|async|raise|assert|del|global|pass|break|continue|const|let|var|function|new|typeof|of|throw"
-    "|export|default|public|private|static|final|void|int|long|unsigned|char|double|float|bool|fn"
-    "|mut|pub|func|package|use|using|namespace|type|struct|interface|extends|implements|throws"
-    "|end|do|done|fi|then|esac|echo|puts|print|require|case|try|range"
+# Whole lines that are code although they have few or none of its symbols.
+PLAIN_CODE = (
+    r"(?:end|fi|esac|pass|else|EOF|(?:package|puts|return|print|def) \w+)$",
+    r"(?:import [\w.]+(?: as \w+|(?:, ?[\w.]+)*)|from [\w.]+ import .*|import .* from .*)$",
+    r"(?:else|try|finally|except.*|(?:class|if|elif|while) \w+|for .* in \w+):$",
+    r"(?:SELECT|FROM|WHERE|JOIN|LEFT|INNER|GROUP|ORDER|HAVING|LIMIT|AND|RUN|COPY|CMD|WORKDIR) ",
+    r"(?:group|order) by |(?:left |inner )?join \w+(?: \w+)? on |limit \d|where [\w.]+ ?[<>=!]",
+    r"from \w+(?: \w{1,2})?$|select [\w.*]+(?:,|$)",
+    r"(?:git|docker|kubectl|npm|pip) \w+(?: \S+)?$",
+    r"(?:\w+, ?)*\w+ :?= |(?:[A-Z][\w<>\[\], ]*|\w+:) [\w\[\]]+ = ",
 )
-KEYWORD = re.compile(KEYWORDS)
-BARE_CODE = re.compile(
-    r"(?:end|fi|esac|pass|else|do|then|EOF|(?:package|puts|return|print) \w+|import \w+(?: as \w+)?"
-    r"|(?:from \w+ )?import \w+(?:, ?\w+)*|from [\w.]+ import .*|import .* from .*)$"
-    r"|(?:SELECT|FROM|WHERE|JOIN|LEFT|INNER|GROUP|ORDER|HAVING|LIMIT|AND|RUN|COPY|CMD|WORKDIR)\b"
-    r"|(?:group by|order by|(?:left |inner )?join \w+(?: \w+)? on|limit \d|where [\w.]+ ?[<>=!]"
-    r"|from \w+(?: \w{1,2})?$|select [\w.*]+(?:,|$)|(?:git|docker|kubectl|npm|pip) \w+(?: \S+)?$)"
-)
-# English words that a shell command or a query does not go on with.
-SENTENCE = re.compile(
-    r" (?:<-|←|—|- |-- [a-z]+ [a-z]|\.\.\. )|[?,.](?= [A-Za-z]+ [a-z]+(?: [a-z]+)?(?<! as)(?<! from)"
-    r"(?<! desc)(?<! asc)(?: (?:this|it|that|you|me|do)\b))|\?(?: |$)"
-    r"| (?:do(?:es|ing)?(?=\W*$| (?:here|exactly|again)\b)|mean|what|what's|why|how|this|that|it|i"
-    r"|please|pls|plz|can|could|(?:\w+ ){1,2}?(?:this|it|that|me)|actually|tagged|to my|as a)\b(?![-./=])",
+PLAIN_CODE_LINE = re.compile("|".join(PLAIN_CODE))
+SUM = re.compile(r"(?:[\d\s.,+\-*/^%()=?×÷!$]|\bx\b|sqrt|max|min|abs|round|pow|log|sin|cos|tan)+")
+WORD_PAIR = re.compile(r"(?<![\w.$-])(?=([A-Za-z']+|(?<=\()\))[,:]? +([A-Za-z']+)(?![\w.]))")
+
+# Where an English sentence resumes: after a command or a query, and after a statement.
+AFTER_WORDS = re.compile(
+    r" (?:<-|- |-- [a-z]+ [a-z]|\.\.\. )|\?(?: |$)|[,.]? (?:do(?:es|ing)?(?=\W*$| [a-z]+\W*$)|mean"
+    r"|what|what's|whats|why|how|i|please|pls|plz|can|could|actually|tagged|to my|as a"
+    r"|(?:[a-z]+ )?(?:this|it|that|me))\b(?![-./=])",
     re.I,
+)
+AFTER_STATEMENT = re.compile(
+    r"[^\x00-\x7f]|<- |--? [a-z]+ [a-z]|[.?](?: [A-Za-z]+ [a-z]|$)|#|//"
+    rf"|[,;] (?!(?:{KEYWORD.pattern})\b)[A-Za-z']+ (?!(?:in|if|for)\b)[a-z']+(?: [a-z]|\W*$)"
 )
 
 
 def find_code(text: str) -> tuple[int, int] | None:
-    """Where the code in `text` starts and ends. Prose is peeled off only around it, never inside."""
+    """Where the code in `text` starts and ends. Prose is peeled off around it, never inside."""
     lines = [line for line in re.finditer(r"[^\r\n]+", text) if line[0].strip()]
-    spans = (span for line in lines if (span := _code_in(line)))
-    first = next(spans, None)
+    first = next((span for line in lines if (span := _code_in(line))), None)
     if not first:
         return None
     last = next(span for line in reversed(lines) if (span := _code_in(line)))
-    # `done` closes a shell loop, though alone it is an English word.
-    closing = re.compile(r"\r?\ndone(?=\r?\n|$)").match(text, last[1])
-    return first[0], closing.end() if closing else last[1]
+    start, end = first[0], last[1]
+    # Alone these are English words, but a YAML key opens an indented block and `done` ends a loop.
+    key = re.compile(r"^[\w-]+:\r?\n\Z", re.M).search(text, max(0, start - 80), start)
+    if key and re.compile(r" +(- |[\w-]+:)").match(text, start):
+        start = key.start()
+    done = re.compile(r"\r?\ndone(?=\r?\n|$)").match(text, end)
+    return start, done.end() if done else end
 
 
 def _code_in(line: re.Match[str]) -> tuple[int, int] | None:
     text = line[0][:WIDTH]
+    is_prose = _reads_as_prose(text)
     found = START.search(text)
-    if text[0] in " \t" and not _reads_as_prose(text):
-        return line.span()
-    if found and (not found.start() or _reads_as_prose(text)):
-        end = _end_of_words(text, found) if found["words"] else _end_of_statement(text, found)
-        # What follows the code must be a remark; otherwise the scanner merely lost its way.
-        remark = COMMENT.sub("", text[end:])
-        whole = len(text) == WIDTH or not (
-            HAN.search(remark) or (_reads_as_prose(remark) and re.search(r"[A-Za-z?]", remark))
-        )
-        if whole and (not found.start() or not re.fullmatch(r"\W+", remark)):
-            return line.start() + found.start(), line.end()
-        return line.start() + found.start(), line.start() + len(text[:end].rstrip(" ,"))
-    return None if _reads_as_prose(text) else line.span()
+    if not found or (not is_prose and text[: found.start()].strip()):
+        return None if is_prose else line.span()
+    start = found.start() if is_prose and text[: found.start()].strip() else 0
+    end = _end_of_words(text, found) if found["words"] else _end_of_statement(text, found)
+    if len(text) < WIDTH and _is_remark(text[end:]):
+        return line.start() + start, line.start() + len(text[:end].rstrip(" ,"))
+    return line.start() + start, line.end()
+
+
+def _is_remark(tail: str) -> bool:
+    """Whether what follows the code is the user's, or more code where the scanner lost its way."""
+    words = COMMENT.sub("", re.sub(r"^ *(<-|--)", "", tail)).strip()
+    return bool(words) and (bool(re.fullmatch(r"[\w\s?.,!']+", words)) or _reads_as_prose(words))
 
 
 def _reads_as_prose(line: str) -> bool:
     bare = COMMENT.sub("", re.sub(QUOTED, '""', line)).strip()
-    if not bare or line.lstrip().startswith(("<", "* ", "*/", '"""')) and "<-" not in line:
+    indented = line[0] in " \t"
+    if not bare or re.match(r'<[!/?a-z]|\* |\*/|""', bare):
         return False
     if HAN.search(bare):
-        return not re.match(r"\w+ ?=|(def|for|if|while|return|class) |[a-z.]+\(.*[)）]$", bare)
-    if BARE_CODE.match(bare):
-        return False
+        statement = (
+            r"\w+ = [^\s，。]+$|(def|for|if|while|class) .*[:：]$|return \S+$|[a-z.]+\(\S*\)$"
+        )
+        return not re.match(statement, bare) and not (indented and re.search(r"[=(]", bare))
     if bare.endswith(("{", "}", ";")) and not re.match(r"([a-z']+ ){3}|[\w ]+: ", bare):
         return False
-    if re.fullmatch(r"[\d\s.,+\-*/^%()=?x×÷!]+", bare) and re.search(r"\d", bare):
-        return not re.match(r"x ?=", bare) and line[0] not in " \t"
-    if re.match(r"(else|try|finally|except.*|(class|if|elif|while) \w+|for .* in \w+):$", bare):
+    if SUM.fullmatch(bare) and re.search(r"\d", bare):
+        return not indented and not re.match(r"x ?=", bare)
+    if PLAIN_CODE_LINE.match(bare):
         return False
     if not re.search(r"[=(){}\[\];|<>$@\\]|\w\.\w+\.|^[\w-]+: \S+$", bare):
-        return line[0] not in " \t" or len(bare.split()) > 5
+        return not indented or len(bare.split()) > 5
     # Code seldom sets two plain words side by side, unless one is a keyword.
-    outside = re.sub(r"\([^()]*\)", "()", bare)
-    pairs = re.findall(
-        r"(?<![\w.$-])(?=([A-Za-z']+|(?<=\()\))[,:]? +([A-Za-z']+)(?![\w.]))", outside
-    )
-    plain = [pair for pair in pairs if not any(KEYWORD.fullmatch(word) for word in pair)]
-    declares = re.match(r"[\w<>\[\], ]+ ?= |\w+: \w|[A-Z]\w* \w+ ?=", bare) and len(plain) < 2
-    opens_plainly = re.match(r"([A-Za-z']+)[,:]? +[A-Za-z\d]", bare)
-    opener = bool(opens_plainly and not KEYWORD.fullmatch(opens_plainly[1]))
-    return (bool(plain) or opener) and not (
-        declares and " = " in bare and bare.count(" ", 0, bare.index(" = ")) < 3
-    )
+    pairs = WORD_PAIR.findall(re.sub(r"\([^()]*\)", "()", bare))
+    opener = re.match(r"([A-Za-z']+)[,:]? +[A-Za-z\d]", bare)
+    side_by_side = any(not any(map(KEYWORD.fullmatch, pair)) for pair in pairs)
+    return not indented and (side_by_side or bool(opener and not KEYWORD.fullmatch(opener[1])))
 
 
 def _end_of_words(text: str, found: re.Match[str]) -> int:
     """A shell command or a query runs until the sentence resumes."""
     masked = re.sub(QUOTED, lambda quoted: "0" * len(quoted[0]), text)
-    foreign = re.compile(r"[^\x00-\x7f]|(?<=;) (?!do|then)").search(masked, found.end() - 1)
-    resumed = SENTENCE.search(masked, found.end())
-    while resumed and masked[resumed.start() - 1] in "|&":
-        resumed = SENTENCE.search(masked, resumed.start() + 1)
+    # The word after a pipe is a command, whatever it looks like.
+    masked = re.sub(r"[|&] ?\w+", lambda piped: "0" * len(piped[0]), masked)
+    foreign = re.compile(r"[^\x00-\x7f]").search(masked, found.end() - 1)
+    resumed = AFTER_WORDS.search(masked, found.end())
     return min((stop.start() for stop in (foreign, resumed) if stop), default=len(text))
 
 
@@ -136,18 +161,11 @@ def _end_of_statement(text: str, found: re.Match[str]) -> int:
         word, rest = token[0], text[token.start() :]
         operand = word[-1].isalnum() or word[-1] in "_$\"'`"
         if depth <= 0:
-            keyword = KEYWORD.fullmatch(word) and (not finished or re.search(r"[:(=]| else ", rest))
-            spaced = token.start() > end
-            if (
-                not word[0].isascii()
-                or re.match(r"<- |- [a-z]+ [a-z]|-- |[.?](?: [A-Za-z]+ [a-z]|$)|#|//", rest)
-                or (
-                    word in ",;"
-                    and re.match(r". [A-Za-z']+ [a-z']+(?: [a-z]|\W*$)", rest)
-                    and not KEYWORD.fullmatch(rest.split()[1])
-                )
-                or (finished and operand and spaced and not keyword)
-            ):
+            goes_on = re.search(r"[:;(=]| else |^done\b", rest)
+            keyword = KEYWORD.fullmatch(word) and (not finished or goes_on)
+            after_semicolon = text[end - 1] == ";" and not goes_on
+            follows = (finished and not keyword) or after_semicolon
+            if AFTER_STATEMENT.match(rest) or (follows and operand and token.start() > end):
                 return token.end() if word == ";" else end
         depth += (word in "([{") - (word in ")]}")
         finished = (operand and not KEYWORD.fullmatch(word)) or word in ")]}"
