@@ -5,6 +5,7 @@ from hypothesis import settings as hypothesis_settings
 
 from assistant.settings import Settings
 from tests.parts import ScriptedModel, loaded
+from tests.web_server import VARIABLES, WebServer
 from tools.runtime.context import Context, Services
 from tools.runtime.loading import Loader
 
@@ -88,3 +89,23 @@ def ollama_server(ollama_installation, monkeypatch):
     ollama_installation.start()
     monkeypatch.setenv("OLLAMA_HOST", ollama_installation.host)
     return ollama_installation
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_real_web():
+    """An address that no client can open, so that no test reaches a real service by accident."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in VARIABLES:
+            patch.setenv(name, "blocked://tests")
+        yield
+
+
+@pytest.fixture
+def web_server(monkeypatch):
+    """Wikipedia and Open-Meteo, played by a local server."""
+    server = WebServer()
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    for name in VARIABLES:
+        monkeypatch.setenv(name, server.url)
+    yield server
+    server.close()

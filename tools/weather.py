@@ -38,13 +38,15 @@ LONGEST_READ = 4 * MAX_WORDS_LENGTH
 NO_PLACE = (
     r"\b(?:and|what'?s?|how'?s?|about|is|it'?s?|in|at|for|the(?! hague)|we[a]?ther|forecast|temp(?:erature)?"
     r"|like|today|tonight|tomorrow|right|now|current(?:ly)?|moment|outside|out|t?here|please|pls"
-    r"|(?:rain|snow)(?:ing|y)?|hot|cold|warm|sunny|windy|humid|will|be|then)\b"
+    r"|(?:rain|snow)(?:ing|y)?|hot|cold|warm|sunny|windy|humid|(?:mon|tues|wednes|thurs|fri|satur|sun)day|celsius|fahrenheit|will|going|gonna|to|be|then)\b"
     r"|帮我|[查看]一?下|那边|那里|那么|^那(?![曲霸])|这边|这里|今天|明天|今晚|现在|这会儿?|目前|外面|的?天气|预报|的?气温|的?温度|怎么样"
     r"|咋样|如何|多少度|几度|[冷热]不[冷热]|[会在]?下[雨雪]了?没?|[冷热]?[吗呢啊呀]"
 )
 EDGES = re.compile(rf"^(?:{NO_PLACE}|[ ,，?？!！。])+|(?:{NO_PLACE}|[ ,，?？!！。])+$", re.I | re.A)
-CAPITALISED = r"[A-ZÀ-Þ][\w'’.-]*(?: (?:de |am |upon )?[A-ZÀ-Þ][\w'’.-]*)*"
-NAMED = re.compile(rf"\b(?:in|at|for) ({CAPITALISED})")
+CAPITALISED = r"(?:St\. )?[A-ZÀ-Þ][\w'’-]+(?: (?:de |am |upon )?[A-ZÀ-Þ][\w'’-]+)*"
+NAMED = re.compile(
+    rf"(?:\b(?:in|at|for) )({CAPITALISED}(?:, {CAPITALISED}(?=\W*$| (?:today|now|right)))?)"
+)
 SHORT_NAME = re.compile(r"(?:[a-zà-ɏ'’.-]+(?:,? |,|$)){1,4}|[\u3400-\u9fff]{2,7}", re.I)
 
 
@@ -90,23 +92,22 @@ class Weather(Result):
 
 def read(request: Request) -> dict[str, Any]:
     prose = request.prose.strip()[:LONGEST_READ]
-    named = NAMED.search(prose)
-    city = trimmed(EDGES.sub("", request.span("city") or "")) or trimmed(named[1] if named else "")
-    if city:
-        # Marked words may stop short of the name's end, or of its region: "Paris, Texas".
-        whole = re.search(
-            rf"{CAPITALISED}(?:, {CAPITALISED}(?=\W*$| (?:today|now|right)))?",
-            prose[prose.find(city) :],
-        )
-        grown = trimmed(EDGES.sub("", whole[0])) if whole else ""
-        return {"city": grown if grown.startswith(city) else city}
-    rest = trimmed(EDGES.sub("", prose))
+    marked = _bare(request.span("city") or "")
+    # Marked words may be only part of the name: "New Delhi", "Paris, Texas".
+    named = (_bare(name) for name in NAMED.findall(prose) if marked in name)
+    if city := next(named, marked):
+        return {"city": city}
+    rest = _bare(prose)
     if not rest and request.focus.tool == get_current_weather.name:
         return dict(request.focus.arguments)
     is_name = SHORT_NAME.fullmatch(rest) and not re.search(
         r"\b(?:i|my|me|we|you|a)\b|[我你要]", rest, re.I
     )
     return {"city": rest} if is_name else {}
+
+
+def _bare(words: str) -> str:
+    return trimmed(EDGES.sub("", words))
 
 
 @tool(read=read, command="weather", service=SERVICE)

@@ -34,11 +34,12 @@ SEARCH = {
 LONGEST_READ = 4 * MAX_WORDS_LENGTH
 TITLE = re.compile(r'[《「“"]([^》」”"]+)[》」”"]')
 PRONOUN = re.compile(
-    r"\b(?:he|she|it|they|him|his|her|its|their|them|there)\b|(?<![其吉])[他她它]|那里", re.I
+    r"\b(?:he|she|it|they|him|his|her|its|their|them|there|that)\b|(?<![其吉])[他她它]|那[里是]",
+    re.I,
 )
 FRAME = re.compile(
-    r"^(?:\W|(?:please|and|can you|look up|search(?: for)?|wiki(?:pedia)?|for|tell me about"
-    r"|(?:who|what) (?:is|was|are|were))\b|[请那]|帮我|在?维基(?:百科)?上?|(?:查|搜索?|介绍|了解)一?下|什么是|谁是)+"
+    r"^(?:\W|(?:please|and|can you|look (?:something )?up(?: for me)?|search(?: for)?|wiki(?:pedia)?|for|tell me about"
+    r"|(?:who|what) (?:is|was|are|were))\b|[请那]|帮我|在?维基(?:百科)?上?|(?:查|搜索?|介绍|了解)一?下|查个百科|什么是|谁是)+"
     r"|(?: (?:on|in|from) wiki(?:pedia)?| please|是(?:谁|什么人?|啥)|[呢啊呀])\W*$",
     re.I,
 )
@@ -111,7 +112,9 @@ def search_wikipedia(context: Context, query: str, question: str = "") -> Articl
             sentences = answering(page.extract, question or query, page.title, encoder)
             url = f"{site.rstrip('/')}/wiki/{quote(page.title.replace(' ', '_'))}"
             others = [it.title for it in rest] if page is not pages[0] else []
-            return Article(page.title, " ".join(sentences), url, others)
+            return Article(
+                page.title, re.sub("(?<=[。！？]) ", "", " ".join(sentences)), url, others
+            )
     raise Problem("web.no_article", query=query)
 
 

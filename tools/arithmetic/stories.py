@@ -25,9 +25,13 @@ ASKED = re.compile(rf"(?:how many|多少|几){WORD}")
 # A rate is written "5 dollars per day", "5 dollars each" or "每天 5 元".
 RATE_AFTER = re.compile(
     r"^ ?(?:[a-z]+ ?){0,2}?(?:(?:\b(?:per|an?|every) |/ ?)([a-z]+)|\beach\b|\bapiece\b)"
-    rf"|^ ?[元块]钱?[每/]{WORD}"
+    rf"|^ ?[元块]?钱?[每/]{WORD}"
 )
-RATE_BEFORE = re.compile(rf"(?:每{WORD}|\b(?:each|every) ?([a-z]*)|单价|时速|\bat)[^\d,.]{{0,14}}$")
+RATE_BEFORE = re.compile(
+    rf"(?:每{WORD}|\b(?:each|every) ?([a-z]*)|\b([a-z]+s) of(?= $)|单价|时速|\bat)[^\d,.]{{0,14}}$"
+)
+
+JOINERS = "and|then|plus|和|、|"
 
 CUES = {
     "fall": r"\b(off|discount|sale|down|drop\w*|fell|decreas\w+|reduc\w+|cut|less)\b|[降跌减]|优惠|便宜",
@@ -39,7 +43,7 @@ CUES = {
     "each": r"\b(each|per|apiece|average)\b|每|人均|单价",
     "gain": r"\b(more|another|add\w*|new)\b|又|[增加]",
     "loss": r"\b(delet\w+|remov\w+|spen[dt]|used?|lost|sold|gave|drop\w*)\b|删|[用花]了|[用花卖去]掉|卖|走了",
-    "harder": r"\b(interest|compound\w*|annual\w*|original\w*|before|save|probability|twice|half|dozen)\b|利[息率]|年化|复利|原来是|省了?多|概率|倍|half",
+    "harder": r"\b(interest|compound\w*|annual\w*|original\w*|before|(you|i) save\W*$|probability|twice|half|dozen)\b|利[息率]|年化|复利|原来是|省了?多|概率|倍|half",
 }
 
 
@@ -74,6 +78,12 @@ def story_expression(text: str) -> str:
             return "" if "rest" in cues else _at_rate(rate, amount, asked)
         case [first, second] if first.per is None:
             return _combined(first, second, cues, text)
+        case [_, _, _, *_] if "whole" in cues and cues <= {"whole", "gain"}:
+            units = {it.unit for it in quantities if not re.fullmatch(JOINERS, it.unit)}
+            if len(units) <= 1 and all(
+                it.per is None and "%" not in it.number for it in quantities
+            ):
+                return " + ".join(it.number for it in quantities)
     return ""
 
 
@@ -136,6 +146,8 @@ def _combined(first: Quantity, second: Quantity, cues: set[str], text: str) -> s
         return f"abs({b} - {a}) / {a} * 100"
     if _factor(first.unit, second.unit) or re.search("percent|%|分之|百分比|率", text):
         return ""
+    if _is_measure(first.unit) and second.unit in ("times", "次", "遍") and cues <= {"whole"}:
+        return f"{a} * {b}"
     larger, smaller = sorted((a, b), key=float, reverse=True)
     if cues & {"share", "each"}:
         heads = r"人|个|people|persons?|friends?|of|ways?|us"

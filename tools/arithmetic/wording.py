@@ -32,10 +32,11 @@ SYMBOL = re.compile(
     r"|(?<![a-z])-|-(?![a-z])|[+*/^%!()@&|]|(?<=[\d)]), ?(?=[^()]*\))",
     re.A,
 )
+ACTIVE = re.compile(r"\d|\bpi\b|\(@|@ ?!")
 # Dropping one of these as chatter would change the answer.
 WEIGHTY = re.compile(
     r"\b(?:[b-hj-ln-rv-z]|percent\w*|root|power|half|twice|log\w*|sin\w?|cos\w*|tan|average|mean"
-    r"|remainder|interest|median|reciprocal|inverse|digits?|solve|derivative|third|quarter|per"
+    r"|remainder|interest|median|reciprocal|inverse|digits?|derivative|third|quarter|per"
     r"|each|off|discount|prime|factors?|divisible|seconds?|minutes?|hours?|[kmgt]b|[kc]m|kg)\b"
     r"|[每余根倍折幂]|平均|分之|倒数|利息|利率|方程|位数|中位|小时|分钟|秒|公里|厘米|进制",
     re.A,
@@ -83,7 +84,7 @@ def expression_in(sentence: str, previous: str = "") -> str:
     # A bare number means that the operation was missed, unless its base is the question.
     if wrapper == "{}" and re.fullmatch(r"[\d.()%-]*", found) and not re.search(r"[\d)%]-", found):
         return ""
-    return wrapper.format(found) if found else ""
+    return wrapper.format(found) if found and SO_FAR not in found else ""
 
 
 def _in_steps(text: str, previous: str) -> str:
@@ -93,9 +94,8 @@ def _in_steps(text: str, previous: str) -> str:
         so_far = expression or previous
         readings = [PRONOUN.sub(SO_FAR, step), step] if so_far else [step]
         rewritten = [_rewrite(reading, "rules") for reading in readings]
-        if not SYMBOL.search(rewritten[-1].rstrip("!")) and not WEIGHTY.search(rewritten[-1]):
-            if rewritten[0].count(SO_FAR) == 0 or not re.search(r"[*/^(]", rewritten[0]):
-                continue
+        if not (ACTIVE.search(rewritten[0]) or WEIGHTY.search(rewritten[0])):
+            continue
         usable = (
             found
             for found in map(_symbols, rewritten)
@@ -142,7 +142,8 @@ def _operand(expression: str) -> str:
 
 def _after_chatter(text: str) -> str:
     """A closing question that stands alone, as in "it's 3 am, what is 12 * 4?"."""
-    last = re.split(r"[,.;:!?。] ?(?=\D)", text.rstrip("?!.。 "))[-1]
+    *chatter, last = re.split(r"[,.;:!?。] ?(?=\D)", text.rstrip("?!.。 "))
     bare, asked = QUESTION.subn(" ", last)
     bare = _rewrite(bare, "rules").strip("= ")
-    return _symbols(bare) if asked and parses(bare) else ""
+    stands_alone = asked or not re.search(r"\d", "".join(chatter))
+    return _symbols(bare) if stands_alone and parses(bare) else ""

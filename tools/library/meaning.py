@@ -10,7 +10,7 @@ from tools.runtime.translations import HAN
 
 CODE_READ = 400
 # Even unrelated texts score well above zero, so a match must clear a floor and be near the best.
-FLOOR = 0.62
+FLOOR = 0.60
 MARGIN = 0.04
 
 

@@ -28,7 +28,8 @@ COURTESY = re.compile(
 )
 HASHTAG = re.compile(r"(?<![\x21-\x7e])#([^\W\d][\w+.-]*)")
 SAME_TAG = re.compile(
-    r"\b(?:that|this|the same|those|these) tags?\b|(?:[这那][个些]|同样的?|相同的?)标签", re.I
+    r"\b(?:that|this|the same|those|these) tags?\b|(?:[这那][个些]|(?:同样|相同|刚才|同一个)的?)标签",
+    re.I,
 )
 
 NUMBER = r"(?<![\w.])(\d{1,18})(?!\w|\.\d)"
@@ -42,6 +43,11 @@ POSITION = re.compile(
 COUNTED = re.compile(
     r"(?:\b(?:last|first|all|top|oldest|newest)|[前后近]) ?\d|(?<![第\d ]) ?\d+ ?(?:[个条段天]|snippets|days)"
 )
+SPARES = re.compile(
+    r"\b(?:except|all but|all of|everything|other than|(?:don.?t|do not|never) (?:delete|remove))\b"
+    r"|除了[^，,]*[都全外]|全部|(?:别|不要)删",
+    re.I,
+)
 POINTS_BACK = re.compile(
     r"\b(?:it|that|this|last|latest|just|previous)\b|[这那它刚]|上一|最后", re.I
 )
@@ -51,8 +57,7 @@ def saving(request: Request) -> dict[str, Any]:
     if not (arguments := code_arguments(request)):
         return {}
     labels = {name: _label(request, name) for name in ("title", "category")}
-    language = arguments["language"] or languages.named_in(_prose(request))
-    return arguments | _given(language=language, tags=_tags(request), **labels)
+    return arguments | _given(tags=_tags(request), **labels)
 
 
 def searching(request: Request) -> dict[str, Any]:
@@ -70,16 +75,20 @@ def listing(request: Request) -> dict[str, Any]:
 
 def deleting(request: Request) -> dict[str, Any]:
     """An `id` only where the request leaves no doubt; anything else is a `query` to choose from."""
+    if SPARES.search(_prose(request)):
+        return {}
     ids = _ids(request)
     if len(ids) == 1:
         return {"id": ids[0]}
     if ids:
         return {"query": " ".join(f"#{id}" for id in ids)}
     prose = _prose(request)
-    described = " ".join(keywords(prose))
-    if not described and POINTS_BACK.search(prose):
-        return _given(id=request.focus.snippet_id)
-    return _given(query=_description(request) or described)
+    described = " ".join(keywords(prose.replace("second thought", "")))
+    description, last = _description(request), request.focus.snippet_id
+    if last is not None and not description and POINTS_BACK.search(prose):
+        # Words that are left over may describe another snippet, so the user chooses.
+        return {"query": f"#{last} {described}"} if described else {"id": last}
+    return _given(query=description or described)
 
 
 def restoring(request: Request) -> dict[str, Any]:
@@ -129,6 +138,7 @@ def _listed(text: str) -> list[str]:
     """The items of a list, up to the first that reads as a new clause."""
     if quoted := re.findall(QUOTED, text):
         return ["".join(groups) for groups in quoted]
+    text = re.sub("(?<=[^目])的.*", "", text)
     separators = r"\s*(?:[,，、/]|\band\b|&| \+ |[和跟](?=.))\s*"
     items = [item for item in re.split(separators, text.strip()) if item]
     if len(items) == 1 and not re.search(r"\b(?:for|so|in|to|and)\b", text):
@@ -167,9 +177,11 @@ def _ids(request: Request) -> list[int]:
     prose = with_digits(prose)
     if position := POSITION.search(prose):
         place = ORDINALS.get(position[1]) or int((position[2] or position[3])[:18])
+        meant = position[3] or request.span("id") or not keywords(POSITION.sub(" ", prose))
+        if not meant or _description(request) or len(POSITION.findall(prose)) > 1:
+            return []
         shown = request.focus.snippets_shown
-        if not keywords(POSITION.sub(" ", re.sub("[个条段项]|list|列表|结果|result", "", prose))):
-            return shown[place - 1 : place] if shown else [place]
+        return shown[place - 1 : place] if shown else [place]
     numbers = [int(number) for number in re.findall(NUMBER, prose, re.A)]
     named = [int(found[1] or found[2]) for found in NUMBERED.finditer(prose)]
     if not named and COUNTED.search(prose):

@@ -19,7 +19,9 @@ MIGRATIONS: list[Migration] = [
         "CREATE INDEX snippets_by_digest ON snippets (digest)",
         "CREATE INDEX snippets_by_deleted ON snippets (deleted)",
         # The next two tables are derived, and hold only snippets that are not deleted.
-        "CREATE VIRTUAL TABLE words USING fts5 (title, labels, code, tokenize = 'porter unicode61')",
+        """CREATE VIRTUAL TABLE words USING fts5 (
+            title, labels, code, tokenize = 'porter unicode61'
+        )""",
         """CREATE TABLE vectors (
             id INTEGER PRIMARY KEY REFERENCES snippets ON DELETE CASCADE,
             encoder TEXT NOT NULL,

@@ -3,10 +3,10 @@
 import hashlib
 import re
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Annotated, Any
 
 from pydantic import (
-    AwareDatetime,
     BaseModel,
     ConfigDict,
     Field,
@@ -57,7 +57,7 @@ class Draft(BaseModel):
     title: Label = ""
     category: Label = ""
     tags: tuple[Label, ...] = Field((), max_length=MAX_TAGS)
-    created: AwareDatetime | None = None
+    created: datetime | None = None
 
     @classmethod
     def of(cls, /, **fields: object) -> "Draft":
@@ -84,6 +84,13 @@ class Draft(BaseModel):
     @classmethod
     def _by_full_name(cls, language: str) -> str:
         return full_name(language)
+
+    @field_validator("created")
+    @classmethod
+    def _in_utc(cls, time: datetime) -> datetime:
+        if not 1970 <= time.year < 9999:
+            raise ValueError("the year is out of range")
+        return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
 
     @field_validator("tags", mode="before")
     @classmethod

@@ -24,6 +24,7 @@ UNDO_DAYS = 30
 MAX_QUERY = 500
 ENCODED_AT_ONCE = 16
 EVERYTHING = Filter()
+NAMED = re.compile(r"(?<!\S)#(\d+)\b")
 
 _encoding_backlog = threading.Lock()
 
@@ -123,7 +124,7 @@ class Library:
         return {field: [it for it, _ in seen.most_common() if it] for field, seen in used.items()}
 
     def search(self, query: str, only: Filter = EVERYTHING, limit: int = 20) -> list[Snippet]:
-        """Snippets named as `#12`; or else those with every word, then those close in meaning.
+        """Snippets named as `#12`, then those with every word, then those close in meaning.
 
         Only where that finds nothing do those with just some of the words count.
         """
@@ -132,13 +133,13 @@ class Library:
         self._catch_up()
         with self._open() as db:
             allowed = set(_ids(db, only))
-            found = [int(number) for number in re.findall(r"(?<!\S)#(\d+)\b", query)]
-            if not found and query.strip():
+            named, found = map(int, NAMED.findall(query)), []
+            if query := NAMED.sub("", query).strip():
                 found = [id for id in words.with_all(db, query) if id in allowed]
                 if self.encoder and len(found) < limit:
                     found += meaning.nearest(db, self.encoder, query, allowed)
                 found = found or words.with_any(db, query)
-            ids = [id for id in dict.fromkeys(found) if id in allowed]
+            ids = [id for id in dict.fromkeys([*named, *found]) if id in allowed]
             return [_get(db, id) for id in ids[:limit]]
 
     def encode_missing(self) -> bool:
@@ -175,7 +176,7 @@ class Library:
 
 
 def _stamp(time: datetime | None = None) -> str:
-    return (time or datetime.now(UTC)).astimezone(UTC).isoformat(timespec="microseconds")
+    return (time or datetime.now(UTC)).isoformat(timespec="microseconds")
 
 
 def _find(db: sqlite3.Connection, column: str, value: object) -> Snippet | None:

@@ -1,4 +1,4 @@
-"""Search by words. SQLite's tokenizer knows neither Chinese nor camelCase, so both are split here."""
+"""Search by words. SQLite knows neither Chinese nor camelCase, so both are split here."""
 
 import re
 import sqlite3

@@ -1,0 +1,86 @@
+"""How long a search of a large library takes: `python -m benchmarks.snippets`.
+
+The snippets are functions from Python's standard library. Encoding them all would take minutes,
+so most vectors are copies of real ones; a search costs the same whatever the vectors hold.
+"""
+
+import argparse
+import ast
+import itertools
+import statistics
+import sysconfig
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from assistant.build import open_encoder
+from assistant.settings import Settings
+from tools.checking.syntax import python_tree
+from tools.library import Draft, Filter, Library, meaning
+from tools.library.schema import MIGRATIONS
+from tools.runtime.cancel import Cancel
+from tools.runtime.database import transaction
+from tools.runtime.loading import Loader
+from tools.runtime.model import Encoder
+
+GOAL_MS = 100
+REAL_VECTORS = 32
+QUERIES = ("self", "parse a header", "read file lines", "socket timeout", "解析日期", "zebra")
+
+
+def functions() -> Iterator[str]:
+    root = Path(sysconfig.get_path("stdlib"))
+    for path in sorted(root.rglob("*.py")):
+        if not {"test", "tests", "site-packages"} & set(path.relative_to(root).parts):
+            tree = python_tree(path.read_text(encoding="utf-8", errors="replace"))
+            nodes = ast.walk(tree) if tree else ()
+            yield from (ast.unparse(it) for it in nodes if isinstance(it, ast.FunctionDef))
+
+
+def fill(library: Library, count: int, encoder: Encoder) -> None:
+    drafts = (Draft.of(code=code, language="python") for code in functions())
+    while (lacking := count - library.count()) and library.add_all(
+        itertools.islice(drafts, lacking)
+    ):
+        pass
+    snippets = library.browse()
+    vectors = meaning.vectors_of(encoder, list(map(meaning.description, snippets[:REAL_VECTORS])))
+    with transaction(library.path, MIGRATIONS, write=True) as db:
+        for snippet, vector in zip(snippets, itertools.cycle(vectors)):
+            meaning.store(db, encoder, snippet.id, vector)
+
+
+def report(name: str, search: Callable[[str], object]) -> None:
+    medians = []
+    for query in QUERIES:
+        times = []
+        for _ in range(5):
+            started = time.perf_counter()
+            search(query)
+            times.append(1000 * (time.perf_counter() - started))
+        medians.append(statistics.median(times))
+    typical, slowest = statistics.median(medians), max(medians)
+    print(
+        f"{name}: median {typical:.0f} ms, slowest {slowest:.0f} ms ({slowest / GOAL_MS:.2f} of goal)"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--count", type=int, default=10_000)
+    count = parser.parse_args().count
+    loader = Loader(lambda status: open_encoder(Settings(), status))
+    encoder = loader.get(Cancel())
+    with tempfile.TemporaryDirectory() as folder:
+        plain, full = Library(Path(folder)), Library(Path(folder), loader)
+        fill(plain, count, encoder)
+        print(f"{plain.count()} snippets, {encoder.name}")
+        report("encoding the query alone", lambda query: encoder.encode([query]))
+        report("words", plain.search)
+        report("words and meaning", full.search)
+        report("within a category", lambda query: full.search(query, Filter(category="files")))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,70 @@
+import io
+import json
+import zipfile
+
+import pytest
+
+from tools.library import Draft, Library
+from tools.library.exchange import as_json, as_vscode, as_zip, import_json
+from tools.runtime.translations import Problem
+
+SCRIPT = 'echo "$HOME" \\\r\n\t中文\r\n'
+
+
+@pytest.fixture
+def library(tmp_path):
+    library = Library(tmp_path / "data")
+    library.add(Draft.of(code=SCRIPT, language="sh", title="../../CON: a/b", tags=["家"]))
+    library.add(Draft.of(code="?", title="***"))
+    return library
+
+
+def test_an_export_imports_unchanged_and_only_once(library, tmp_path):
+    path = tmp_path / "片段.json"
+    path.write_bytes(as_json(library.browse()).replace("\n", "\r\n").encode("utf-8-sig"))
+    other = Library(tmp_path / "other")
+    assert import_json(other, path) == (2, 0)
+    assert other.browse() == library.browse()
+    assert import_json(other, path) == (0, 2)
+
+
+def test_a_bare_list_needs_only_code(library, tmp_path):
+    path = tmp_path / "list.json"
+    path.write_text('[{"code": "x = 1", "title": null, "tags": "a, b", "created": "2026-05-01"}]')
+    import_json(library, path)
+    assert (library.get(3).tags, library.get(3).created[:10]) == (("a", "b"), "2026-05-01")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('[{"code": "x"}, {"title": "y"}]', "entry 2.*`code`"),
+        ('[{"code": "x"}, 7]', "entry 2"),
+        ('[{"code": " "}]', "no code"),
+        ('[{"code": "\\ud800"}]', "entry 1"),
+        ('[{"code": "x", "created": "0001-01-01T00:00:00+09:00"}]', "`created`"),
+        ('[\n{"code": "x"},]', "line 2"),
+        ('{"name": "x"}', "no list"),
+        ("[" * 100_000, "no list"),
+        ('{"version": 2, "snippets": []}', "newer"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_a_faulty_file_imports_nothing(library, tmp_path, text, message):
+    path = tmp_path / "faulty.json"
+    path.write_text(text)
+    with pytest.raises(Problem, match=message):
+        import_json(library, path)
+    assert library.count() == 2
+
+
+def test_plain_files_have_safe_names_and_exact_bytes(library):
+    archive = zipfile.ZipFile(io.BytesIO(as_zip(library.browse())))
+    assert archive.namelist() == ["2-snippet.txt", "1-con-a-b.sh"]
+    assert archive.read("1-con-a-b.sh") == SCRIPT.encode()
+
+
+def test_vscode_inserts_dollars_and_backslashes_literally(library):
+    [entry] = json.loads(as_vscode([library.get(1)])).values()
+    assert entry["body"] == ['echo "\\$HOME" \\\\', "\t中文", ""]
+    assert entry["scope"] == "shellscript"

@@ -1,0 +1,107 @@
+import json
+from contextlib import suppress
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tools.arithmetic.evaluation import evaluate
+from tools.arithmetic.syntax import BINDING, FUNCTIONS, parse
+from tools.calculator import calculate, is_arithmetic
+from tools.runtime.request import Request
+from tools.runtime.translations import Problem
+
+
+@pytest.mark.parametrize(
+    ("expression", "text"),
+    [
+        ("0.1 + 0.2", "= 0.3"),
+        ("1/3", "= 1/3 ≈ 0.333333333333333"),
+        ("2**64 - 1", "= 18446744073709551615"),
+        ("-2^2", "= -4"),
+        ("2^3^2", "= 512"),
+        ("2^-2", "= 0.25"),
+        ("2(3+4)", "= 14"),
+        ("sqrt(2.25)", "= 1.5"),
+        ("sqrt(2)", "≈ 1.4142135623731"),
+        ("(-8)^(1/3)", "= -2"),
+        ("1.0001^10000", "≈ 2.71814592682522"),
+        ("round(2.5)", "= 3"),
+        ("max(1,234)", "= 234"),
+        ("1,234 + 3½", "= 1237.5"),
+        ("hex(255)", "= 0xff"),
+        ("（５６－１９）×１２＝？", "= 444"),
+        ("six times seven", "= 42"),
+    ],
+)
+def test_values_are_exact_or_marked_as_rounded(context, expression, text):
+    assert context.call(calculate, expression=expression).text == text
+
+
+@pytest.mark.parametrize(
+    ("expression", "key"),
+    [
+        ("9**9**9", "too_large"),
+        ("1e999999999", "too_large"),
+        ("100000!", "too_large"),
+        ("1 << 99999999999", "too_large"),
+        ("1/0", "zero_division"),
+        ("5 mod (2-2)", "zero_division"),
+        ("sqrt(-1)", "undefined"),
+        ("2.5!", "not_whole"),
+        ("sqrt(1, 2)", "operands"),
+        ("(1 +", "unfinished"),
+        ("__import__('os')", "unexpected"),
+        ("(" * 400 + "1" + ")" * 400, "too_deep"),
+        ("1+" * 600 + "1", "too_long"),
+    ],
+)
+def test_what_has_no_value_gets_a_message(context, expression, key):
+    with pytest.raises(Problem) as raised:
+        context.call(calculate, expression=expression)
+    assert raised.value.phrase.key == f"calculator.{key}"
+
+
+def test_the_longest_expression_allowed_is_evaluated(context):
+    assert context.call(calculate, expression="1+" * 499 + "1").value == 500
+
+
+@pytest.mark.parametrize("expression", ["1000!", "10^400 / 3", "1/8"])
+def test_the_value_is_a_json_number(context, events, expression):
+    context.call(calculate, expression=expression)
+    value = json.loads(json.dumps(events[1].data, allow_nan=False))["value"]
+    assert isinstance(value, int | float)
+
+
+def test_a_follow_up_builds_on_the_exact_result(context):
+    context.call(calculate, expression="1/3")
+    arguments = calculate.read(Request("now times 3", "now times 3", focus=context.focus))
+    result = context.call(calculate, **arguments)
+    assert (result.value, result.exact) == (1, True)
+
+
+@pytest.mark.parametrize("text", ["6*7", "（56－19）×12＝？", "sqrt(16)", "5!", "1,000 / 8"])
+def test_symbols_alone_are_arithmetic(text):
+    assert is_arithmetic(text)
+
+
+@pytest.mark.parametrize("text", ["42", "-5", "#12", "2024-01-15", "x = 1 + 2", "print(1+2)", ""])
+def test_other_messages_are_not(text):
+    assert not is_arithmetic(text)
+
+
+NUMBERS = st.sampled_from(["0", "1", "(-1)", "0.5", "7", "1e300", "1e-300", "99999", "pi"])
+EXPRESSIONS = st.recursive(
+    NUMBERS,
+    lambda inner: (
+        st.builds("({} {} {})".format, inner, st.sampled_from(list(BINDING)), inner)
+        | st.builds("{}({})".format, st.sampled_from(FUNCTIONS), inner)
+    ),
+    max_leaves=6,
+)
+
+
+@given(EXPRESSIONS)
+def test_any_expression_has_a_showable_value_or_a_problem(expression):
+    with suppress(Problem):
+        assert len(str(evaluate(parse(expression)).value.numerator)) <= 4001
