@@ -102,9 +102,7 @@ class Dialogue:
         elif tool:
             self._call(tool, arguments, intent)
         elif intent.label == UNSTATED and request.blocks:
-            takers = [
-                t for t in self.tools.values() if t.pasted and set(t.missing({})) <= {*t.pasted}
-            ]
+            takers = [t for t in self.tools.values() if t.pasted and not t.needs_words]
             self.caller.ask(
                 Offer(self.context.say("chat.what_with"), self._options(takers, request))
             )
@@ -174,5 +172,5 @@ def _read(tool: Tool[object], request: Request) -> dict[str, Any]:
         return tool.read(request)
     fields = tool.parameters.model_fields
     found = {name: request.span(name) for name in fields if fields[name].annotation is str}
-    found |= dict.fromkeys(tool.pasted, request.block and request.block.code)
+    found |= dict.fromkeys(tool.pasted, request.block.code if request.block else None)
     return {name: value for name, value in found.items() if value}

@@ -1,5 +1,6 @@
 """Decides what a message asks for: which tools, in which order, and on whose word."""
 
+import itertools
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from assistant.conversation import Conversation
 from assistant.message import Message
+from assistant.routing.clauses import Clause, clauses_of
 from assistant.routing.examples import FOLLOW_UP, Remark
 from tools.runtime.events import Chooser
 from tools.runtime.request import Request
@@ -20,17 +22,11 @@ ANALYZE, CALCULATE, EXPLAIN = "analyze_code_error", "calculate", "explain_code"
 # Scores run from about 0 to about 1.
 TOSS_UP = 0.02
 CLOSE = 0.15
+DOUBTFUL = 0.3
 SURE = 0.55
-SURE_WITHOUT_JOINT = 0.8
+CERTAIN = 0.8
 QUOTED_ERROR_BONUS = 0.6
-MAX_CLAUSES = 6
-
-JOINT = re.compile(
-    r"(?P<word>[,;.?!]?\s+(?:and then|and also|and|then|also|after that|afterwards|&),?\s+"
-    r"|[，,。；？！ ]*(?:然后再?|接着|之后再?|顺便|顺手|并且?|另外|最后再?|还有|完了|(?<![不别])再(?!见)|(?<=[完好])后))"
-    r"|[,;.?!]\s+|[，。；？！\n]",
-    re.I,
-)
+CLAUSE_WEIGHT = 0.35
 
 
 @dataclass(frozen=True)
@@ -59,98 +55,102 @@ class Interpreter:
 
     def intents(self, message: Message, expected: str = "") -> list[Intent]:
         """`expected` is the tool that asked for something in the last turn, if one did."""
-        request = request_from(message, self.conversation)
-        whole = self._choose(request, self.router.guess([message.prose])[0], message.inline)
-        clauses = self._clauses(message, request) if not message.error else []
-        if clauses:
-            return clauses
+        request, prose = request_from(message, self.conversation), message.prose
+        clauses = [] if message.error else clauses_of(prose)
+        guess, *guesses = self.router.guess([prose, *(prose[c.start : c.end] for c in clauses)])
+        parts = [
+            self._choose(
+                _narrowed(request, c.start, c.end), each, self._scores(request, each, True)
+            )
+            for c, each in zip(clauses, guesses, strict=True)
+        ]
+        if several := self._several(request, clauses, parts):
+            return several
+        scores = self._scores(request, guess, message.inline)
+        del scores[Remark.DETAIL]
+        # Chatter and refusals ("don't run it, …") blur the whole; a clear clause sharpens it.
+        for part in parts:
+            if part.score >= SURE and self._can_act(part):
+                scores[part.label] += CLAUSE_WEIGHT * min(part.score, 1)
+        whole = self._choose(request, guess, scores)
         if expected in self.tools and _supplies(whole, self.tools[expected], self.tools):
             return [Intent(expected, whole.request)]
+        if whole.score < DOUBTFUL and not request.blocks and whole.label in self.tools:
+            return [Intent(Remark.QUESTION, request)]
         return [whole]
 
-    def _choose(
-        self, request: Request, guess: "Guess", inline: bool, clause: bool = False
-    ) -> Intent:
-        scores = self._scores(request, guess, inline)
-        if not clause:
-            del scores[Remark.DETAIL]
+    def _choose(self, request: Request, guess: "Guess", scores: Mapping[str, float]) -> Intent:
         label, second, *_ = sorted(scores, key=scores.__getitem__, reverse=True)
         margin = scores[label] - scores[second]
         rival = second if margin < CLOSE and {label, second} <= self.tools.keys() else ""
-        fresh = guess.scores.get(label, 0)
-        follows_up = (
-            bool(self.conversation.focus.tool or request.block) and scores[label] - fresh > fresh
-        )
+        building_on = guess.scores.get(label + FOLLOW_UP, 0) + guess.scores[Remark.AGAIN]
+        has_past = bool(self.conversation.history or request.block)
+        follows_up = has_past and building_on > guess.scores.get(label, 0)
         request = replace(request, spans=guess.spans, follows_up=follows_up)
-        return Intent(
-            label, request, "encoder", rival, bool(rival) and margin < TOSS_UP, scores[label]
-        )
+        toss_up = bool(rival) and margin < TOSS_UP
+        return Intent(label, request, "encoder", rival, toss_up, scores[label])
 
     def _scores(self, request: Request, guess: "Guess", inline: bool) -> dict[str, float]:
         """The encoder's scores, corrected for what the message and the conversation hold."""
-        focus = self.conversation.focus
         scores = {label: s for label, s in guess.scores.items() if not label.endswith(FOLLOW_UP)}
-        for label, score in guess.scores.items():
-            if label.endswith(FOLLOW_UP):
-                name = label.removesuffix(FOLLOW_UP)
-                about_code = name in self.tools and self.tools[name].pasted
-                has_subject = request.block if about_code else self.conversation.history
-                scores[name] = scores.get(name, 0) + score * (1 if has_subject else 0.5)
-        again = scores.pop(Remark.AGAIN)
-        repeats = focus.tool in self.tools
-        scores[focus.tool if repeats else Remark.QUESTION] += max(again, 0)
+        for name in scores:
+            has_subject = request.block if self._takes_code(name) else self.conversation.history
+            scores[name] += guess.scores.get(name + FOLLOW_UP, 0) * (1 if has_subject else 0.5)
+        last, again = request.focus.tool, max(scores.pop(Remark.AGAIN), 0)
+        scores[last if last in self.tools else Remark.QUESTION] += again
         if request.error:
             scores[ANALYZE] += QUOTED_ERROR_BONUS
         if request.blocks:
             # Pasted code is meant for a tool that takes code, and a question is about that code.
             scores[EXPLAIN] += max(scores[Remark.QUESTION], 0) * 0.3
             for label in scores:
-                if label in self.tools and not self.tools[label].pasted:
-                    scores[label] *= 0.5 if inline else 0.2
-                elif label not in self.tools and label not in (Remark.DETAIL, Remark.NO):
-                    scores[label] *= 0.7 if inline else 0.3
+                if not self._takes_code(label) and label not in (Remark.DETAIL, Remark.NO):
+                    scores[label] *= 0.6 if inline else 0.25
         return scores
 
-    def _clauses(self, message: Message, request: Request) -> list[Intent]:
-        """One intent for each clause that is clearly a request; other clauses join a neighbour."""
-        prose = message.prose
-        joints = list(JOINT.finditer(prose, 0, 400))
-        if not 0 < len(joints) < 2 * MAX_CLAUSES:
-            return []
-        starts, ends = [0, *(j.end() for j in joints)], [*(j.start() for j in joints), len(prose)]
-        texts = [prose[start:end] for start, end in zip(starts, ends, strict=True)]
+    def _takes_code(self, label: str) -> bool:
+        return label in self.tools and bool(self.tools[label].pasted)
+
+    def _can_act(self, intent: Intent) -> bool:
+        """False for a remark, and for a clause about code where there is none."""
+        tool = self.tools.get(intent.label)
+        return bool(tool and (intent.request.block or not tool.pasted or tool.needs_words))
+
+    def _several(
+        self, request: Request, clauses: Sequence[Clause], parts: Sequence[Intent]
+    ) -> list[Intent]:
+        """One intent for each clause that is clearly a new request; the others join a neighbour."""
         openers: list[tuple[int, Intent]] = []
-        joined = False
-        for index, (text, guess) in enumerate(zip(texts, self.router.guess(texts), strict=True)):
-            joined |= bool(index and joints[index - 1]["word"])
-            intent = self._choose(replace(request, text=text, prose=text), guess, True, clause=True)
-            needed = SURE if joined or not openers else SURE_WITHOUT_JOINT
-            if text.strip() and intent.label in self.tools and intent.score >= needed:
-                if not openers or self._is_new(intent, openers[-1][1]):
-                    openers.append((index, intent))
-                joined = False
+        for index, (clause, part) in enumerate(zip(clauses, parts, strict=True)):
+            if not openers:
+                opens = part.score >= SURE and self._can_act(part)
+            else:
+                last = openers[-1][1]
+                sure = (
+                    part.score >= SURE if clause.joined else min(part.score, last.score) >= CERTAIN
+                )
+                fed = self._takes_code(part.label) and self._takes_code(last.label)
+                opens = sure and (fed or self._can_act(part)) and self._is_new(part, last)
+            if opens:
+                openers.append((index, part))
         if len(openers) < 2:
             return []
-        firsts = [0, *(index for index, _ in openers[1:])]
-        lasts = [index - 1 for index in firsts[1:]] + [len(texts) - 1]
-        texts = [prose[starts[a] : ends[b]] for a, b in zip(firsts, lasts, strict=True)]
-        return [
-            replace(
-                intent,
-                toss_up=False,
-                request=replace(
-                    intent.request,
-                    text=text,
-                    prose=text,
-                    spans=guess.spans,
-                    # Later clauses work on the result of the one before.
-                    blocks=() if number else request.blocks,
-                ),
+        firsts = [0, *(index for index, _ in openers[1:]), len(clauses)]
+        requests = [
+            _narrowed(request, clauses[first].start, clauses[after - 1].end)
+            for first, after in itertools.pairwise(firsts)
+        ]
+        guesses = self.router.guess([each.prose for each in requests])
+        intents: list[Intent] = []
+        for (_, part), each, guess in zip(openers, requests, guesses, strict=True):
+            # Code that one clause has taken reaches the next as that clause's result.
+            taken = any(self._takes_code(earlier.label) for earlier in intents)
+            blocks = each.blocks if self._takes_code(part.label) and not taken else ()
+            each = replace(
+                each, blocks=blocks, spans=guess.spans, follows_up=part.request.follows_up
             )
-            for number, ((_, intent), text, guess) in enumerate(
-                zip(openers, texts, self.router.guess(texts), strict=True)
-            )
-        ][:MAX_CLAUSES]
+            intents.append(Intent(part.label, each))
+        return intents
 
     def _is_new(self, intent: Intent, last: Intent) -> bool:
         """A clause that asks the same tool for the same thing only restates the one before."""
@@ -163,12 +163,15 @@ class Interpreter:
         return all(a and not tool.missing(a) for a in arguments) and arguments[0] != arguments[1]
 
 
+def _narrowed(request: Request, start: int, end: int) -> Request:
+    return replace(request, text=request.prose[start:end], prose=request.prose[start:end])
+
+
 def _supplies(intent: Intent, asker: Tool[object], tools: Mapping[str, Tool[object]]) -> bool:
     """Whether the message is what `asker` asked for, rather than a change of mind."""
     if intent.request.blocks:
         return bool(asker.pasted) and (intent.label not in tools or intent.score < SURE)
-    wants_words = set(asker.missing({})) - set(asker.pasted)
-    return bool(wants_words) and intent.label != Remark.NO and intent.score < SURE_WITHOUT_JOINT
+    return asker.needs_words and intent.label != Remark.NO and intent.score < CERTAIN
 
 
 def command_of(text: str, tools: Sequence[Tool[object]]) -> tuple[str, str] | None:

@@ -114,10 +114,9 @@ class SentenceEncoder:
         return x @ self._weights[f"{name}.weight"] + self._weights[f"{name}.bias"]
 
     def _norm(self, x: Matrix, name: str) -> Matrix:
-        x = unit(x - x.mean(-1, keepdims=True)) * x.shape[-1] ** 0.5
-        return (
-            x * self._weights[f"{name}.LayerNorm.weight"] + self._weights[f"{name}.LayerNorm.bias"]
-        )
+        x = unit(x - x.mean(-1, keepdims=True))
+        x *= self._weights[f"{name}.LayerNorm.weight"] * x.shape[-1] ** 0.5
+        return x + self._weights[f"{name}.LayerNorm.bias"]
 
 
 def _map_tensors(path: Path) -> dict[str, NDArray[np.uint16]]:

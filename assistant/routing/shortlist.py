@@ -36,7 +36,7 @@ def score(model: Mapping[str, Matrix], readings: Sequence[Reading]) -> list[dict
 
 
 def _raw(readings: Sequence[Reading]) -> Matrix:
-    """Three views of each text. The top layer knows its topic; the middle, what kind of ask it is."""
+    """Three views of each text: the top layer knows its topic, a lower one its kind of ask."""
     return np.array([[r.meaning, r.states[0], r.states.mean(0)] for r in readings])
 
 
@@ -45,7 +45,8 @@ def _features(model: Mapping[str, Matrix], raw: Matrix) -> Matrix:
 
 
 def _kernel(model: Mapping[str, Matrix], features: Matrix) -> Matrix:
-    kernel = features @ model["samples"].T
+    kernel: Matrix = features @ model["samples"].T
     kernel -= 1
     kernel *= SHARPNESS
-    return np.exp(kernel, out=kernel)
+    np.exp(kernel, out=kernel)
+    return kernel

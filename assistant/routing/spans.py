@@ -47,7 +47,7 @@ def mark(head: Matrix, text: str, reading: Reading) -> list[str]:
                 runs[-1].append((word, score))
             else:
                 runs.append([(word, score)])
-    needed = max(LIKELY, min(SURE, best))
+    needed = max(LIKELY, min(SURE, best), 0.65 * min(best, 1))
     sure = [run for run in runs if any(score >= needed for _, score in run)]
     return [text[run[0][0].start() : run[-1][0].end()] for run in sure]
 

@@ -60,6 +60,11 @@ class Tool(Generic[R]):
     def pasted(self) -> list[str]:
         return [name for name, f in self.parameters.model_fields.items() if PASTED in f.metadata]
 
+    @property
+    def needs_words(self) -> bool:
+        """Whether it needs an argument that is not pasted code or an error."""
+        return not set(self.missing({})) <= set(self.pasted)
+
     def missing(self, arguments: Mapping[str, Any]) -> list[str]:
         fields = self.parameters.model_fields.items()
         return [name for name, f in fields if f.is_required() and arguments.get(name) in (None, "")]
