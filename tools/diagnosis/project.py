@@ -52,6 +52,16 @@ def locate(project: Path, frame: Frame) -> Source | None:
     return sources[0] if len(sources) == 1 else None
 
 
+def line_in(text: str, frame: Frame) -> int | None:
+    """Where the frame's line is in the text: the nearest that it quotes, or else by its number."""
+    lines = re.split(r"\r\n?|\n", text)
+    quoted, stated = "".join(frame.source.split()), frame.line or 0
+    if not quoted:
+        return stated if 0 < stated <= len(lines) else None
+    same = (at for at, line in enumerate(lines, 1) if "".join(line.split()) == quoted)
+    return min(same, key=lambda at: abs(at - stated), default=None)
+
+
 def _is_inside(path: Path, root: Path) -> bool:
     try:
         return path.resolve().is_relative_to(root) and path.is_relative_to(root) and path.is_file()
@@ -91,11 +101,5 @@ def _closest(paths: Sequence[Path], parts: Sequence[str]) -> list[Path]:
 
 def _source(path: Path, root: Path, frame: Frame) -> Source:
     text = read_text(path)
-    lines = re.split(r"\r\n?|\n", text)
-    quoted, stated = "".join(frame.source.split()), frame.line
-    if quoted:
-        same = [at for at, line in enumerate(lines, 1) if "".join(line.split()) == quoted]
-        line = min(same, key=lambda at: abs(at - (stated or 0)), default=None)
-    else:
-        line = stated if stated and stated <= len(lines) else None
-    return Source(path.relative_to(root), text, stated is None or line == stated, line)
+    line = line_in(text, frame)
+    return Source(path.relative_to(root), text, frame.line in (None, line), line)

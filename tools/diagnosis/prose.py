@@ -62,6 +62,7 @@ def without_remark(message: str, before: str = "") -> str:
         return re.split(r'`|", ?"', message[: message.rindex(closing)])[0]
     # Quoted values are the program's own words, in whatever language.
     bare = re.sub(r"""(?<![A-Za-z])(['"])[^'"]{0,200}+\1""", lambda it: "x" * len(it[0]), message)
+    bare = re.sub(rf"(?:^|(?<=: )){CHINESE}++", lambda it: "x" * len(it[0]), bare)
     chinese = re.search(rf"[，。？！]|{CHINESE}", bare)
     if chinese and chinese.start() and (before.strip() or _asks(bare[chinese.start() :])):
         bare = bare[: chinese.start()]

@@ -14,6 +14,7 @@ from tools.runtime.languages import canonical
 # A path may hold spaces only when it starts at a root; otherwise a sentence would pass for one.
 PATH = r"""(?:(?:[A-Za-z]:[\\/]|\.{0,2}[/\\](?!/)|~/)[^:"]{1,400}?|[^\s:"'`#]{1,400}?)"""
 NUMBER = r"\d{1,9}"
+LINE = rf"(?P<line>{NUMBER})"
 NEVER = r"(?!)"
 CARET = r"[\s~]*+\^[\s~^]*+$"
 INDENTED = r"\s++\S"

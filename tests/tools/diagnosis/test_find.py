@@ -70,9 +70,8 @@ def assert_read(text, paste):
         "file": place and re.split(r"[/\\]", place.file)[-1],
         "line": place and place.line,
     }
-    assert {key: got[key] for key in got if key in paste}, text == {
-        key: paste[key] for key in got if key in paste
-    }
+    labels = {key: paste[key] for key in got if key in paste}
+    assert {key: got[key] for key in labels} == labels, text
 
 
 @pytest.mark.parametrize("name", PASTES)

@@ -14,11 +14,14 @@ SPACES = str.maketrans(
 ESCAPED_REPORT = (
     r'\\n(?: |\\{1,2}t){0,12}+(?:File \\{0,3}"|at \S|from \S+:\d|#\d+ |goroutine \d|--> '
     r"|Traceback \()"
+    r'|\[" *File \\"'
     r"|\\n\\t\S{1,300}\.go:\d|call last\):(?:\\r)?\\n|: (?:fatal )?error: [^\\]{1,300}+\\n"
 )
 PROGRAM_TEXT = (
     r"\s*+(?:(?:const |let |var |String )?[\w.]++ :?= |(?:assert|return|print|echo)\b|#|//)"
 )
+# A report that was printed as a list of its lines.
+BETWEEN_ITEMS = r"""\\n['"](?:, ?['"]|\])"""
 ESCAPE = r'\\(?:u[0-9a-fA-F]{4}|.)|"'
 ESCAPES = {"\\n": "\n", "\\r": "", "\\t": "\t", '\\"': '"', "\\'": "'", "\\\\": "\\", "\\/": "/"}
 
@@ -42,6 +45,7 @@ def unescaped(text: str) -> str:
     for _ in range(2):
         if "\\n" not in text or not re.search(ESCAPED_REPORT, text) or re.match(PROGRAM_TEXT, text):
             break
+        text = re.sub(BETWEEN_ITEMS, r"\\n", text)
         text = re.sub(ESCAPE, _json_character if _is_json(text) else _character, text)
     return text
 

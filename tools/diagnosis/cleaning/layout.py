@@ -9,7 +9,8 @@ from tools.diagnosis.cleaning.line import END, Line
 PYTHON_FRAME = r'File "[^"]{1,400}+", line \d++(?:, in (?:<\w++>|\w++(?= )))?'
 PYTHON_ERROR = (
     r"(?:(?<![\w.])(?:[a-z_]\w{0,30}+\.){1,6})?(?!None|True|False)[A-Z](?<![A-Z]{2})[A-Za-z]{0,50}"
-    r"(?:Error|Exception|Exist|Found|Iteration|Interrupt)(?:: |$)|(?<![a-zA-Z])Exception(?: Type)?:  "
+    r"(?:Error|Exception|Exist|Found|Iteration|Interrupt)(?:: |$)|(?<![a-zA-Z])Exception"
+    r"(?: Type)?: "
 )
 ANY_CLASS = r"(?<=[\s)^])(?:\w{1,30}+\.){0,6}[A-Z][a-z]\w{0,50}+: (?!.{0,80}[;)]$)"
 PYTHON_BREAK = (
@@ -27,7 +28,7 @@ NODE_THROW = r"^(.{1,300}?\.[cm]?[jt]s:\d++) (.{1,300}?) \^++ "
 GO_BREAK = r"goroutine \d+ \[[^\]]{1,40}\]:|(?<=\) )\S{1,300}\.go:\d+(?: \+0x[0-9a-f]+)?"
 FRAME_START = r'\s*+(?:File(?: "|$)|at(?: [\w$/]|$))'
 WHOLE_FRAME = (
-    r'\s*+(?:File ?"[^"]++", ?line ?\d++, ?in ?\S*+'
+    r'\s*+(?:File ?"[^"]++", ?line ?\d++, ?in ?(?:<[^>]*+>|[^\s<]*+)'
     r"|at [^()]++\((?:[^()]|\([^()]*+\))++\)(?: in .+:line \d+| ~?\[.*\])?|at \S+:\d+:\d+)(?: \{)?"
 )
 MIN_WRAP = 40

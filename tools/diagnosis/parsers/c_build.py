@@ -6,7 +6,7 @@ from dataclasses import replace
 from tools.diagnosis.reading import (
     EXCERPT,
     INDENTED,
-    NUMBER,
+    LINE,
     PATH,
     Diagnostic,
     Lines,
@@ -30,7 +30,6 @@ FILE = (
     rf"(?P<file>{PATH}\.(?:c|cc|cpp|cxx|C|h|hh|hpp|tcc|cu|ino|m|mm)|/\S+/c\+\+/[^\s:]+|<source>"
     r"|<stdin>)"
 )
-LINE = rf"(?P<line>{NUMBER})"
 CONTEXT = (
     r".*?: (?:In (?:\w+ ){0,3}(?:function|constructor|destructor|instantiation|substitution)"
     r"|At (?:top|global)|在.*中)"

@@ -3,8 +3,9 @@
 import re
 from dataclasses import replace
 
-from tools.diagnosis.parsers.c_build import BOTH, FILE, LIBRARY, LINE
+from tools.diagnosis.parsers.c_build import BOTH, FILE, LIBRARY
 from tools.diagnosis.reading import (
+    LINE,
     Diagnostic,
     Lines,
     Reader,
@@ -136,6 +137,14 @@ SIGNAL = Diagnostic(
 )
 
 
+EXIT_CODE = Diagnostic(
+    "c",
+    r"Process finished with (?P<message>exit code -?\d+ \((?:interrupted by signal \d+: ?)?"
+    r"(?P<type>SIG(?:SEGV|ABRT|FPE|BUS)|0xC0000\w+)\))",
+    weight=Weight.MESSAGE,
+)
+
+
 def read_signal(lines: Lines, at: int) -> Report | None:
     """In a sentence, the bare name of a signal is only a topic."""
     report = SIGNAL.read(lines, at)
@@ -151,6 +160,7 @@ READERS = [
     ),
     Reader(("terminate called", "libc++abi"), read_uncaught),
     UNDEFINED.reader("runtime error: ", turn=Turn.LOCATED),
+    EXIT_CODE.reader("Process finished"),
     ASSERTION.reader(": Assertion ", turn=Turn.LOCATED),
     Reader(
         (

@@ -1,6 +1,6 @@
 """The Docker daemon, its builder and Compose."""
 
-from tools.diagnosis.reading import EXCERPT, NUMBER, Diagnostic, Turn, Weight
+from tools.diagnosis.reading import EXCERPT, LINE, Diagnostic, Turn, Weight
 
 DAEMON = Diagnostic(
     "docker",
@@ -17,7 +17,7 @@ BUILD = Diagnostic(
     r"(?:ERROR: )?(?:failed to build: )?(?P<message>(?:failed to solve[: ]|COPY failed: "
     r"|The command '.*returned a non-zero).*)",
     before=rf"-{{6,}}$|\S*Dockerfile\S*:\d+$|{EXCERPT}",
-    located=rf"(?P<file>\S*Dockerfile\S*):(?P<line>{NUMBER})$",
+    located=rf"(?P<file>\S*Dockerfile\S*):{LINE}$",
     weight=Weight.SUMMARY,
 )
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from tools.diagnosis.prose import is_code
 from tools.diagnosis.reading import (
-    NUMBER,
+    LINE,
     PATH,
     Diagnostic,
     Lines,
@@ -22,7 +22,7 @@ FRAME = (
     r"\s*+(?:(?:at|在) (?P<function>[^\s(]++) ?\((?![\w$-]+\.\w+:|[^()]*:\d|Native M|Unknown S"
     r"|<anon|index \d)"
     r"[^()]*+\)(?:\+\w+\(\))?(?: \[0x\w+\])?|(?P<unity>[\w.+<>`:]++) ?\([^()]*+\)(?= \(at ))"
-    rf"(?:(?: in| 位置| \(at) (?P<file>.+):(?:line |行号 )?(?P<line>{NUMBER})\)?)?$"
+    rf"(?:(?: in| 位置| \(at) (?P<file>.+):(?:line |行号 )?{LINE}\)?)?$"
 )
 INNER_END = r"\s*+--- (?:End of inner|内部异常堆栈)"
 STACK = rf"{FRAME}|\s*+--- \S.*---$"
@@ -66,7 +66,7 @@ def _frame(found: re.Match[str]) -> Frame:
 
 COMPILER = Diagnostic(
     "csharp",
-    rf"(?:\d+>)?(?:(?P<file>{PATH})\((?P<line>{NUMBER}),[\d,]+\): )?(?:error|错误"
+    rf"(?:\d+>)?(?:(?P<file>{PATH})\({LINE},[\d,]+\): )?(?:error|错误"
     r"|(?P<warning>warning)) "
     r"(?P<type>(?:CS|NU|MSB|NETSDK)\d{4}): (?P<message>.+?)(?: \[[^\[]+proj\])?$",
     after=r"Build FAILED|\s++\d+ (?:Warning|Error)\(s\)|The build failed|Time Elapsed",

@@ -6,7 +6,7 @@ from dataclasses import replace
 from tools.diagnosis.cleaning.line import END
 from tools.diagnosis.prose import without_remark
 from tools.diagnosis.reading import (
-    NUMBER,
+    LINE,
     PATH,
     Diagnostic,
     Lines,
@@ -32,7 +32,7 @@ LIBRARY = (
     rf"(?:{STANDARD})/"
     rf"|^(?:{STANDARD})/"
 )
-PLACE = rf"(?P<file>{PATH}\.(?:go|s)):(?P<line>{NUMBER})"
+PLACE = rf"(?P<file>{PATH}\.(?:go|s)):{LINE}"
 FRAME = rf"\s*+{PLACE}(?: \+0x\w++.*| \(0x\w+\))?$"
 HEAD = (
     r"(?:http2?: )?(?P<type>panic|fatal error)(?:: | serving \S+: | recovered:$)(?P<message>.*)"
@@ -101,7 +101,7 @@ COMPILER = Diagnostic(
 )
 TEST = Diagnostic(
     "go",
-    rf"(?P<file>\S+_test\.go):(?P<line>{NUMBER}):(?: (?P<message>.+)|$)",
+    rf"(?P<file>\S+_test\.go):{LINE}:(?: (?P<message>.+)|$)",
     "FAIL",
     before=r"\s*+(?:--- FAIL|=== RUN)",
     after=rf"\s{{8}}|{TRAILER}",

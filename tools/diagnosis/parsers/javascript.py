@@ -8,7 +8,7 @@ from tools.diagnosis.cleaning.line import END
 from tools.diagnosis.prose import is_prose, without_remark
 from tools.diagnosis.reading import (
     EXCERPT,
-    NUMBER,
+    LINE,
     Lines,
     Reader,
     Report,
@@ -35,13 +35,13 @@ LIBRARY = (
     r"|//(?:cdn|unpkg|cdnjs)\.|^webpack/|(?:^|/)webpack\.js$|^react-server-dom|^<anonymous_script>"
     r"|^<anonymous>$"
 )
-PLACE = rf"(?P<file>(?:(?!:\d++(?::\d++)?\)?(?: |$)).)++):(?P<line>{NUMBER})(?::\d++)?"
+PLACE = rf"(?P<file>(?:(?!:\d++(?::\d++)?\)?(?: |$)).)++):{LINE}(?::\d++)?"
 SCRIPT = r"(?=\S*?(?:\.(?:[cm]?[jt]sx?|vue|svelte|html?)\b|://|\(index\)|VM\d))"
 FRAMES = (
     rf"\s*+at (?P<function>[^(]*?) \((?:eval at .*?\()?{PLACE}\)",
     rf"\s*+at (?:async )?(?P<function>)(?![\w$.<>/]++\(){PLACE}(?: \{{|,)?$",
     rf"\s*+(?P<function>[^\s@]*+|[\w ]+ code|\w+ handler\*\S++) ?@ ?{SCRIPT}{PLACE}$",
-    rf"\s*+(?:⨯ )?{SCRIPT}(?P<file>\S++) \((?P<line>{NUMBER}):\d+\)(?: @ (?P<function>\S++))?$",
+    rf"\s*+(?:⨯ )?{SCRIPT}(?P<file>\S++) \({LINE}:\d+\)(?: @ (?P<function>\S++))?$",
     rf"\s*+❯ (?:(?P<function>\S++) )?{SCRIPT}{PLACE}$",
     rf"\s++(?P<function>[\w$<>.]++|[\w ]+ Code) (?:\(|(?=\w+://)){SCRIPT}{PLACE}\)?$",
 )
@@ -52,7 +52,7 @@ UNPLACED = (
 )
 NAME = r"(?:[A-Z][\w$]{0,60}?)?(?:Error|Exception|Rejection)\b"
 HEAD = (
-    rf"(?:{SCRIPT}(?P<file>[^\s:]++):(?P<line>{NUMBER}) )?"
+    rf"(?:{SCRIPT}(?P<file>[^\s:]++):{LINE} )?"
     r"(?P<uncaught>(?:error: )?Uncaught (?:\(in promise\) )?|\[Error\] (?:Unhandled [\w ]+: )?)?"
     rf"(?P<type>{NAME})(?P<code> \[\w++\])?(?::(?: |$)(?P<message>.*)|$)"
 )
@@ -130,9 +130,7 @@ def _report(error: Traceback, lines: Lines, start: int, stop: int) -> Report:
 def _error(lines: Lines, at: int, head: re.Match[str]) -> tuple[Traceback, int]:
     message = without_remark(head["message"] or "", head.string[: head.start()])
     # Consoles show the place beside the message, before or after it.
-    beside = re.search(
-        rf" (?:\(at |at )?{SCRIPT}(?P<file>\S+?):(?P<line>{NUMBER})(?::\d+)?\)?$", message
-    )
+    beside = re.search(rf" (?:\(at |at )?{SCRIPT}(?P<file>\S+?):{LINE}(?::\d+)?\)?$", message)
     error, stop = _stack(lines, at, head["type"], message[: beside.start()] if beside else message)
     place = beside or (head if head["file"] else None)
     if place and not error.frames:

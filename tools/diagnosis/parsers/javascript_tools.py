@@ -5,7 +5,7 @@ import re
 from tools.diagnosis.reading import (
     EXCERPT,
     INDENTED,
-    NUMBER,
+    LINE,
     PATH,
     Diagnostic,
     Lines,
@@ -21,7 +21,6 @@ from tools.diagnosis.report import Frame, Traceback
 
 BOTH = "javascript typescript"
 FILE = rf"(?P<file>{PATH}\.(?:[cm]?[jt]sx?|vue|svelte|s?css|html|json))"
-LINE = rf"(?P<line>{NUMBER})"
 NPM = r"\s*+npm (?:ERR!|error)"
 
 TSC = Diagnostic(
@@ -31,6 +30,7 @@ TSC = Diagnostic(
     after=rf"(?!.*error TS)(?:{INDENTED}|\d+ )|Found \d+ error|Errors  Files",
     library="node_modules",
 )
+EDITOR = Diagnostic("typescript", r"(?P<message>.+)\b(?P<type>ts\(\d{4,5}\))$", anywhere=False)
 ESBUILD = Diagnostic(
     BOTH,
     r"[✘X] \[ERROR\] (?P<message>.+)",
@@ -124,6 +124,7 @@ READERS = [
     ESBUILD_LINE.reader(": ERROR: ", turn=Turn.STACK),
     Reader(("npm ERR!", "npm error"), read_npm),
     TSC.reader("TS1", "TS2", "TS5", "TS6", "TS7"),
+    EDITOR.reader(".ts(", ". ts("),
     MODULE.reader("Module not found"),
     CONSOLE.reader(
         *("CORS", "Cross-Origin", "Failed to load", " http", "Uncaught ", "[Vue", "FATAL ERROR"),

@@ -6,6 +6,7 @@ from dataclasses import replace
 from tools.diagnosis.prose import is_code
 from tools.diagnosis.reading import (
     INDENTED,
+    LINE,
     NUMBER,
     PATH,
     Diagnostic,
@@ -47,7 +48,6 @@ HEAD = (
 )
 CAUSE = r"\s*+(?:Caused by|Suppressed): "
 PREAMBLE = r"\s*+(?:FATAL EXCEPTION|Process: \S+, PID)"
-LINE = rf"(?P<line>{NUMBER})"
 BUILD_NOISE = (
     r"> (?:Task|Run with|Get more) |FAILURE: |BUILD FAILED|\* (?:What went|Try)"
     r"|Execution failed for task"
@@ -148,6 +148,12 @@ FAILED_TEST = Diagnostic(
     rf"(?P<type>[\w.$]+(?:Error|Exception|Failure)) at (?P<file>\w+\.(?:java|kt)):{LINE}",
     before=r".* > .* FAILED$",
 )
+SUREFIRE = Diagnostic(
+    "java",
+    r"\[ERROR\] +(?P<function>\w++\.[\w$]++):(?P<message>\d++(?:->\S++)? .+)",
+    before=r"\[ERROR\] (?:Failures|Errors):",
+    weight=Weight.MESSAGE,
+)
 INTELLIJ_PLACE = rf"(?P<file>{PATH}\.java):{LINE}(?::\d+)?$"
 LAUNCHER = Diagnostic(
     "java",
@@ -157,7 +163,7 @@ LAUNCHER = Diagnostic(
     r"|error: ).*)",
     before=INTELLIJ_PLACE,
     located=INTELLIJ_PLACE,
-    after=r"Caused by: |原因:  |\s++(?:java\.|符号|位置|symbol|location)",
+    after=r"Caused by: |原因: |\s++(?:java\.|符号|位置|symbol|location)",
 )
 BUILD = Diagnostic(
     "java",
@@ -178,5 +184,6 @@ READERS = [
     KOTLINC.reader(".kt:", ".kts:", turn=Turn.LOCATED),
     FAILED_TEST.reader(".java:", ".kt:", turn=Turn.LOCATED),
     LAUNCHER.reader("Error: ", "错误: ", "java: ", turn=Turn.LOCATED),
+    SUREFIRE.reader("[ERROR]  "),
     BUILD.reader("Failed to execute goal", "Execution failed", "A problem occurred"),
 ]

@@ -19,6 +19,7 @@ LANGUAGES = {
     "csharp": r"^(?:System|Microsoft)\.|^(?:NullReference|InvalidOperation|Argument\w*)Exception",
     "ruby": r"^(?:NoMethod|Argument|Load|Frozen)Error|^\w+::|undefined local variable",
     "javascript": r"^(?:Reference|Range|URI|Axios|Aggregate|Mongo\w*)Error|^DOMException"
+    r"|^UnhandledPromise"
     r"|^(?:Type|Syntax)Error.*(?:undefined|\bnull\b|is not (?:a function|a constructor|valid JSON)"
     r"|(?<!object )is not iterable|: (?:Cannot|Unexpected|Invalid|Assignment|Failed|Identifier"
     r"|Converting)"

@@ -3,7 +3,7 @@
 import re
 
 from tools.diagnosis.reading import (
-    NUMBER,
+    LINE,
     Lines,
     Reader,
     Report,
@@ -16,7 +16,6 @@ from tools.diagnosis.reading import (
 from tools.diagnosis.report import Traceback
 
 LIBRARY = r"(?:^|/)vendor/|/wp-includes/"
-LINE = rf"(?P<line>{NUMBER})"
 HEAD = (
     r"(?:PHP )?(?P<level>(?:Recoverable f|F)atal error|Parse error|Warning|Notice|Deprecated): ++"
     r"(?:Uncaught (?P<type>[\w\\]++):? )?(?P<message>.*)"

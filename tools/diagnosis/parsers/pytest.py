@@ -4,8 +4,9 @@ import re
 from dataclasses import replace
 
 from tools.diagnosis.cleaning.line import END
-from tools.diagnosis.parsers.python import ERROR, FRAMES, LIBRARY, LINE, LINK, chained
+from tools.diagnosis.parsers.python import ERROR, FRAMES, LIBRARY, LINK, chained
 from tools.diagnosis.reading import (
+    LINE,
     PATH,
     Diagnostic,
     Lines,

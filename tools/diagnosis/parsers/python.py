@@ -6,7 +6,7 @@ from dataclasses import replace
 from tools.diagnosis.cleaning.line import END
 from tools.diagnosis.prose import is_code, is_prose, without_remark
 from tools.diagnosis.reading import (
-    NUMBER,
+    LINE,
     PATH,
     Diagnostic,
     Lines,
@@ -24,12 +24,12 @@ from tools.diagnosis.report import Frame, Traceback
 LIBRARY = (
     r"(?i)(?:site|dist)-packages/|(?:^|/)lib(?:64)?/(?:python|pypy)[\d.]*(?:/|\.zip)"
     r"|^<(?:frozen|__array|decorator)"
-    r"|(?:python[\w.-]{0,60}|conda\d?|forge\d?|envs/[^/]{1,60})/lib/|\.px[di]$|\.pyx$|/_?pydev"
+    r"|(?:/python(?:\.?\d[\w.-]{0,60})?|conda\d?|forge\d?|envs/[^/]{1,60})/lib/|\.px[di]$|\.pyx$"
+    r"|/_?pydev"
     r"|/debugpy/|/pip-(?:install|build|req)-"
     r"|(?:env|local|usr|conda\d?)/bin/[\w-]+[\d.]*$|\.exe/__main__|^/var/runtime/|^\.\./src/"
 )
 HEADER = r"Traceback \((?:most recent call|innermost) last\)(?::|[ ─╮┐+-]*+$)"
-LINE = rf"(?P<line>{NUMBER})"
 FRAMES = (
     rf"""[\s>]*+File ["“](?P<file>[^"”]++)["”], ?line {LINE}(?:,? ?in ?(?P<function>\S*+))?""",
     rf"\s*+(?P<file>(?:Cell|Input) In ?\[\d*+\])(?:, line {LINE})?(?:,? in (?P<function>[^(]++))?",
@@ -208,13 +208,23 @@ def read_fatal(lines: Lines, at: int) -> Report | None:
 
 WARNING = Diagnostic(
     "python",
-    rf"(?P<file>{PATH}):{LINE}: (?P<warning>\w*Warning): (?P<message>.+)",
+    rf"(?P<file>{PATH}):{LINE}: (?P<warning>\w*Warning):(?P<message>.*)",
     after=r"  \S(?!ile \")",
     library=LIBRARY + "|^sys$",
 )
 
+
+def read_warning(lines: Lines, at: int) -> Report | None:
+    """Some libraries, pandas among them, begin the message on a line of its own."""
+    report = WARNING.read(lines, at)
+    if not report or not lines[at].endswith("Warning:") or lines[at + 1] == END:
+        return report
+    error = replace(report.traceback, message=lines[at + 1].strip())
+    return replace(report, traceback=error, stop=max(report.stop, at + 2))
+
+
 READERS = [
     Reader(("Fatal Python error", "Windows fatal"), read_fatal, Turn.TEST_RUN),
     Reader(("Traceback (", "File ", " In[", " In [", "<ipython-", ".py in ", " in <"), read_chain),
-    WARNING.reader("Warning: ", turn=Turn.LOCATED),
+    Reader(("Warning:",), read_warning, Turn.LOCATED),
 ]

@@ -4,7 +4,7 @@ import re
 
 from tools.diagnosis.reading import (
     EXCERPT,
-    NUMBER,
+    LINE,
     PATH,
     Diagnostic,
     Lines,
@@ -20,7 +20,7 @@ from tools.diagnosis.reading import (
 from tools.diagnosis.report import Traceback
 
 LIBRARY = r"/gems/|/lib/ruby/|^<internal:|/rubygems/|\) lib/|(?:^|/)bin/\w+$"
-PLACE = rf"(?P<file><internal:[^>]++>|{PATH}):(?P<line>{NUMBER}):in [`'](?P<function>[^']*+)'"
+PLACE = rf"(?P<file><internal:[^>]++>|{PATH}):{LINE}:in [`'](?P<function>[^']*+)'"
 FRAME = rf"\s*+(?:(?:\d+: )?from |# )?{PLACE}"
 CLASS = r"(?P<type>[A-Z]\w*+(?:::\w++)*+)"
 NAMED = rf"(?P<message>.*) \({CLASS}\)$"
@@ -60,7 +60,7 @@ def read_logged(lines: Lines, at: int) -> Report | None:
 
 SYNTAX = Diagnostic(
     "ruby",
-    rf"(?:\S+: )?(?P<file>{PATH}\.rb):(?P<line>{NUMBER}): (?P<message>syntax error.*"
+    rf"(?:\S+: )?(?P<file>{PATH}\.rb):{LINE}: (?P<message>syntax error.*"
     r"|.*(?= \(SyntaxError\)))",
     "SyntaxError",
     after=EXCERPT,

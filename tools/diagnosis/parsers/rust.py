@@ -8,7 +8,7 @@ from tools.diagnosis.cleaning.line import END
 from tools.diagnosis.prose import is_prose
 from tools.diagnosis.reading import (
     EXCERPT,
-    NUMBER,
+    LINE,
     PATH,
     Diagnostic,
     Lines,
@@ -28,7 +28,7 @@ LIBRARY = (
     r"^/rustc/|\.cargo/(?:registry|git)|/cargo/registry|\.rustup/|(?:^|/)library/(?:std|core"
     r"|alloc)/"
 )
-PLACE = rf"(?P<file>{PATH}):(?P<line>{NUMBER})(?::\d+)?"
+PLACE = rf"(?P<file>{PATH}):{LINE}(?::\d+)?"
 PANIC = rf"thread '.*?' (?:\(\d+\) )?panicked at (?:'(?P<old>.*)', )?{PLACE}(?::(?P<message>.*)|$)"
 BACKTRACE = (
     r"stack backtrace:|\s*+(?:\d+: +\S|at \S.*:\d+|(?:left|right): )|note: (?:run with"

@@ -1,8 +1,7 @@
 """Shells and the everyday commands run in them, in English and Chinese."""
 
-from tools.diagnosis.reading import NUMBER, PATH, Diagnostic, Weight
+from tools.diagnosis.reading import LINE, PATH, Diagnostic, Weight
 
-LINE = rf"(?P<line>{NUMBER})"
 FAULTS = (
     *(
         "not found",
@@ -38,7 +37,7 @@ ECHOED = r".*: (?:line \d+|行 ?\d+|第 \d+ 行)[:：] ?[`\"“].*['\"”]$"
 
 SCRIPT = Diagnostic(
     "bash",
-    rf"(?P<file>{PATH})(?:: (?:-c: )?(?:line |行 ?|第 )|: (?=\d+: )|(?<=sh):(?:\w+:)?){LINE}"
+    rf"(?P<file>{PATH})(?:: ?(?:-c: )?(?:line |行 ?|第 )|: (?=\d+: )|(?<=sh):(?:\w+:)?){LINE}"
     r"(?: 行)?[:：] ?"
     rf"(?:{FAULT}|(?<=\d: )(?=\S+: |.*\bfile\b)(?<!:\d: ))(?!\s*+\d+ [A-Z])(?P<message>.+)",
     after=ECHOED,
@@ -69,7 +68,7 @@ POWERSHELL = Diagnostic(
 )
 
 READERS = [
-    SCRIPT.reader(": line ", ": 行", ": 第 ", "sh:"),
+    SCRIPT.reader(": line ", ": 行", ":行", ": 第 ", "sh:"),
     INTERACTIVE.reader(*FAULTS),
     OTHER.reader(
         "not found", "未找到命令", "publickey", "curl: ", "E: ", "Host key", "' is not", "不是内部"

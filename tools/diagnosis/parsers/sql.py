@@ -4,9 +4,8 @@ import re
 from dataclasses import replace
 
 from tools.diagnosis.cleaning.line import END
-from tools.diagnosis.reading import NUMBER, PATH, Diagnostic, Lines, Reader, Report, Turn
+from tools.diagnosis.reading import LINE, PATH, Diagnostic, Lines, Reader, Report, Turn
 
-LINE = rf"(?P<line>{NUMBER})"
 POSTGRES_WORDS = (
     r"(?:column|relation|syntax error at|duplicate key|null value in|operator does|invalid input"
     r"|role|database"
