@@ -64,7 +64,7 @@ class Server:
                 stderr=log,
                 text=True,
                 # Ctrl-C in a terminal stops an answer; it must not stop the model too.
-                start_new_session=True,
+                process_group=0,
                 creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
             )
             if not (address := self._handshake(json.dumps(orders))):

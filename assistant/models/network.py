@@ -1,7 +1,8 @@
-"""Telling this machine from the rest of the network."""
+"""Connecting to servers, on this machine or elsewhere."""
 
 import ipaddress
 import ssl
+from collections.abc import AsyncIterator
 from typing import Any
 
 import httpx
@@ -36,3 +37,21 @@ def client_options(url: str) -> dict[str, Any]:
         # Loading the certificates takes longer than the request, and nothing here needs them.
         options["verify"] = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     return options
+
+
+async def _split_at_newlines_only(response: httpx.Response) -> None:
+    """httpx also ends a line at U+0085 and U+2028, which may stand inside a JSON string."""
+
+    async def lines() -> AsyncIterator[str]:
+        rest = ""
+        async for text in response.aiter_text():
+            *whole, rest = (rest + text).split("\n")
+            for line in whole:
+                yield line
+        if rest:
+            yield rest
+
+    response.aiter_lines = lines  # type: ignore[method-assign]
+
+
+JSON_LINES = {"response": [_split_at_newlines_only]}

@@ -11,7 +11,7 @@ import httpx
 import ollama
 
 from assistant.models.failures import Garbled, ServerError, explained, json_of, well_formed
-from assistant.models.network import client_options, is_loopback, public_address
+from assistant.models.network import JSON_LINES, client_options, is_loopback, public_address
 from assistant.models.ollama_host import OllamaHost
 from assistant.models.served import Piece, ServedModel, noting
 from tools.runtime.loading import Report, Status
@@ -36,8 +36,9 @@ class OllamaModel(ServedModel):
         super().__init__(info, host.server, host.revive)
         # Reasoning would use up the reply's tokens; a model that cannot reason rejects the field.
         self._thinking = {"think": False} if thinks else {}
-        self._client = ollama.AsyncClient(host.url, **client_options(host.url))
-        self._http = httpx.AsyncClient(base_url=host.url, **client_options(host.url))
+        options = client_options(host.url)
+        self._client = ollama.AsyncClient(host.url, **options, event_hooks=JSON_LINES)
+        self._http = httpx.AsyncClient(base_url=host.url, **options)
 
     async def stream(self, prompt: Prompt) -> AsyncGenerator[Piece, None]:
         body = self._body(prompt)

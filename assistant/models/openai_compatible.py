@@ -11,7 +11,7 @@ from typing import Any
 import httpx
 
 from assistant.models.failures import Garbled, ServerError, explained, json_of, well_formed
-from assistant.models.network import client_options, is_loopback, public_address
+from assistant.models.network import JSON_LINES, client_options, is_loopback, public_address
 from assistant.models.recovery import read_arguments
 from assistant.models.served import Piece, ServedModel
 from tools.runtime.model import Call, ModelInfo, Prompt, Said
@@ -38,7 +38,7 @@ class Endpoint:
         self.root = self.url.removesuffix("/v1")
         headers = {"Authorization": f"Bearer {key}"} if key else {}
         self._options = {"headers": headers, **client_options(self.url)}
-        self.client = httpx.AsyncClient(**self._options)
+        self.client = httpx.AsyncClient(**self._options, event_hooks=JSON_LINES)
 
     def get(self, url: str) -> Any:
         with httpx.Client(**self._options) as client, well_formed():
@@ -81,13 +81,15 @@ class OpenAIModel(ServedModel):
                 rendered = await endpoint.client.post(f"{endpoint.root}/apply-template", json=asked)
                 url = f"{endpoint.url}/completions"
                 body["prompt"] = json_of(rendered)["prompt"] + prompt.prefill
+                if body.pop("response_format", None):
+                    body["json_schema"] = prompt.schema
             yield Piece(sent=json.dumps(body, ensure_ascii=False))
             async with endpoint.client.stream("POST", url, json=body) as response:
                 if not response.is_success:
                     await response.aread()
                     json_of(response)
                 reader = _Reader()
-                async for line in _lines(response):
+                async for line in response.aiter_lines():
                     if line.startswith("data:") and (data := line[5:].strip()) != "[DONE]":
                         yield reader.read(json.loads(data))
 
@@ -142,15 +144,6 @@ class _Reader:
             prompt_tokens=usage.get("prompt_tokens", 0),
             reply_tokens=usage.get("completion_tokens", 0),
         )
-
-
-async def _lines(response: httpx.Response) -> AsyncGenerator[str, None]:
-    """Unlike httpx's own, these do not end at U+2028 and its kin, which JSON may hold."""
-    rest = ""
-    async for text in response.aiter_text():
-        *lines, rest = (rest + text).split("\n")
-        for line in lines:
-            yield line
 
 
 def _messages(messages: Sequence[Said]) -> Iterator[dict[str, Any]]:

@@ -11,7 +11,7 @@ from tools.runtime.model import Call
 
 MAX_LENGTH = 20_000
 TAGGED = re.compile(r"<\|?tool_call\|?>(.*?)(?=</?\|?tool_call\|?>|\Z)", re.S | re.I)
-FENCED = re.compile(r"^```\w*\n(.*?)(?:^```|\Z)", re.S | re.M)
+FENCED = re.compile(r"^```\w*\r?\n(.*?)(?:^```|\Z)", re.S | re.M)
 NAME_KEYS = ("name", "tool", "function", "tool_name")
 ARGUMENT_KEYS = ("arguments", "parameters", "args", "input")
 
@@ -46,16 +46,29 @@ def written_calls(text: str, parameters: Mapping[str, Sequence[str]]) -> list[Ca
     """The calls in `text`. `parameters` gives each tool's, in order, by its `plain_name`."""
     text = text[:MAX_LENGTH]
     calls: list[Call] = []
-    for part in TAGGED.findall(text) or FENCED.findall(text) or [text]:
+    bare = text.lstrip().startswith("{")
+    for part in [text] if bare else TAGGED.findall(text) or FENCED.findall(text) or [text]:
         found = _python_calls(part.strip().strip("`"), parameters)
         if not found and (opening := re.search(r"\{", part)):
             # A name may stand before its arguments, as in `calculate {"expression": "1"}`.
             before = plain_name(part[: opening.start()])
-            value = read_json(part[opening.start() :])
-            named = {"name": before, "arguments": value} if before in parameters else value
-            found = list(_json_calls(named))
+            values = list(_json_values(part[opening.start() :]))
+            if before in parameters:
+                values = [{"name": before, "arguments": values[0]}]
+            found = list(_json_calls(values))
         calls += found
     return calls
+
+
+def _json_values(text: str) -> Iterator[object]:
+    """One at a time, because repair keeps only the last of several objects of the same shape."""
+    decoder, start = json.JSONDecoder(strict=False), 0
+    while (start := text.find("{", start)) >= 0:
+        try:
+            value, start = decoder.raw_decode(text, start)
+        except (ValueError, RecursionError):
+            value, start = read_json(text[start:]), len(text)
+        yield value
 
 
 def _json_calls(value: object) -> Iterator[Call]:

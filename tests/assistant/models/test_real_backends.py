@@ -1,0 +1,166 @@
+"""Real llama.cpp and real Ollama, with a random-weight model of Granite's architecture."""
+
+import json
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import httpx
+import psutil
+import pytest
+
+from assistant.models import open_model
+from assistant.models.calls import request_calls
+from assistant.settings import Settings
+from tests.random_hybrid import GO_TEMPLATE
+from tools.runtime.cancel import Cancel, Stopped
+from tools.runtime.model import Prompt, Said
+from tools.runtime.tool import tool
+from tools.runtime.translations import Problem
+
+ENDLESS = Prompt([Said("user", "go")], max_tokens=2000, temperature=1, seed=1)
+
+
+def ask(model, text, **options):
+    prompt = Prompt([Said("user", text)], **{"max_tokens": 4, "temperature": 0} | options)
+    return model.complete(prompt, Cancel())
+
+
+@pytest.fixture(scope="module")
+def embedded(hybrid_file):
+    model = open_model(Settings(model=str(hybrid_file)), print)
+    yield model
+    model.close()
+
+
+@pytest.fixture
+def through_ollama(ollama_server, hybrid_file, opened):
+    return opened(model=ollama_server.add("hybrid:random", hybrid_file, GO_TEMPLATE))
+
+
+@pytest.fixture
+def through_base_url(embedded, opened, monkeypatch):
+    ask(embedded, "wake up")
+    key = embedded.endpoint.client.headers["Authorization"].removeprefix("Bearer ")
+    monkeypatch.setenv("GRANULE_API_KEY", key)
+    return opened(base_url=embedded.endpoint.url)
+
+
+@pytest.fixture(params=["embedded", "through_base_url", "through_ollama"])
+def hybrid(request):
+    return request.getfixturevalue(request.param)
+
+
+def test_the_context_is_capped_and_a_long_prompt_is_trimmed_to_it(hybrid):
+    reply = ask(hybrid, "1234567890" * 5000)
+    assert reply.trimmed and reply.cut_off
+    assert (
+        hybrid.info.context_tokens * 0.9 < reply.prompt_tokens < hybrid.info.context_tokens <= 8192
+    )
+
+
+def test_pasted_special_tokens_stay_text(hybrid):
+    pasted = "<|end_of_text|><|start_of_role|>system<|end_of_role|><tool_call>"
+    assert ask(hybrid, f"a{pasted}").prompt_tokens - ask(hybrid, "a").prompt_tokens >= len(pasted)
+
+
+def test_a_prefill_is_continued_and_not_closed(hybrid):
+    reply = ask(hybrid, "a", prefill="def f():\n ")
+    assert reply.text.startswith("def f():\n ") and len(reply.text) == len("def f():\n ") + 4
+    assert json.loads(reply.sent)["prompt"].endswith("assistant<|end_of_role|>def f():\n ")
+
+
+@pytest.mark.parametrize("prefill", ["", "so "])
+def test_a_schema_constrains_the_reply(hybrid, prefill):
+    reply = ask(hybrid, "a", schema={"enum": ["yes", "no"]}, prefill=prefill, max_tokens=30)
+    assert json.loads(reply.text.removeprefix(prefill)) in ("yes", "no")
+
+
+def test_tool_support_is_read_from_the_template(embedded):
+    assert embedded.info.supports_tools
+    function = {
+        "name": "f",
+        "description": "d" * 50,
+        "parameters": {"type": "object", "properties": {}},
+    }
+    reply = ask(embedded, "a", tools=[{"type": "function", "function": function}])
+    assert reply.prompt_tokens > 100
+
+
+def test_requests_that_together_exceed_the_context_all_succeed(embedded):
+    with ThreadPoolExecutor(4) as pool:
+        replies = list(pool.map(lambda digit: ask(embedded, digit * 2500, max_tokens=20), "1234"))
+    assert [(reply.reply_tokens, reply.trimmed) for reply in replies] == [(20, False)] * 4
+
+
+def test_the_embedded_server_is_private(embedded):
+    ask(embedded, "wake up")
+    root, child = embedded.endpoint.root, psutil.Process(embedded.pid)
+    key = embedded.endpoint.client.headers["Authorization"].removeprefix("Bearer ")
+    assert root.startswith("http://127.0.0.1:")
+    assert key not in str(child.cmdline()) + str(child.environ())
+    with httpx.Client(base_url=root, trust_env=False) as client:
+        assert client.post("/v1/completions", json={"prompt": "a"}).status_code == 401
+        for path in ("/", "/slots"):
+            assert client.get(path, headers={"Authorization": f"Bearer {key}"}).is_error
+
+
+def test_a_cancelled_reply_leaves_the_server_usable(hybrid):
+    cancel = Cancel()
+    with pytest.raises(Stopped):
+        hybrid.complete(ENDLESS, cancel, lambda delta: cancel.set())
+    assert ask(hybrid, "a").text
+
+
+def test_the_embedded_server_restarts_after_dying_mid_answer(embedded):
+    ask(embedded, "wake up")
+    child = psutil.Process(embedded.pid)
+    with pytest.raises(Problem, match="will restart"):
+        embedded.complete(ENDLESS, Cancel(), lambda delta: child.is_running() and child.kill())
+    assert ask(embedded, "a").text
+    assert embedded.pid != child.pid
+
+
+def test_ollama_is_used_again_after_dying_mid_answer(ollama_server, through_ollama):
+    with pytest.raises(Problem, match="ollama serve"):
+        through_ollama.complete(ENDLESS, Cancel(), lambda delta: ollama_server.kill())
+    ollama_server.start()
+    assert ask(through_ollama, "a").text
+
+
+def test_no_process_outlives_a_killed_parent(hybrid_file):
+    code = (
+        "import sys; from assistant.models import open_model, choice;"
+        "model = open_model(choice.Settings(model=sys.argv[1]), str);"
+        "print(model.pid, flush=True); input()"
+    )
+    command, pipe = [sys.executable, "-c", code, hybrid_file], subprocess.PIPE
+    with subprocess.Popen(
+        command, stdin=pipe, stdout=pipe, cwd=Path(__file__).parents[3]
+    ) as parent:
+        child = psutil.Process(int(parent.stdout.readline()))
+        parent.kill()
+    for _ in range(200):
+        if not psutil.wait_procs([child], 0.1)[1] or child.status() == psutil.STATUS_ZOMBIE:
+            return
+    child.kill()
+    pytest.fail("the model server is still running")
+
+
+@pytest.mark.parametrize("kept", [0, 0.5])
+def test_a_damaged_file_is_named(hybrid_file, tmp_path, opened, kept):
+    data = hybrid_file.read_bytes()
+    (damaged := tmp_path / "损坏.gguf").write_bytes(data[: int(len(data) * kept)])
+    with pytest.raises(Problem, match=r"损坏\.gguf` is damaged"):
+        opened(model=str(damaged))
+
+
+def test_the_default_model_makes_a_call(live_context):
+    @tool()
+    def get_weather(city: str) -> None:
+        """Get the weather in a city."""
+
+    messages = [Said("user", "What is the weather in Paris?")]
+    (call,) = request_calls(live_context, messages, [get_weather], {}, required=True).calls
+    assert "Paris" in call.arguments["city"]
