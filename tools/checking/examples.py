@@ -104,6 +104,12 @@ def carry_over(examples: Iterable[Example], language: str) -> list[Example]:
     return [example for _, example in _spelt(enumerate(examples), language)]
 
 
+def named(example: Example, name: str) -> Example:
+    """The example as a call of `name`, if it left the function's name out."""
+    unnamed = example.call.startswith(f"{UNNAMED}(")
+    return Example(name + example.call[1:], example.expected) if unnamed else example
+
+
 def _spelt(found: Iterable[Found], language: str) -> Iterator[Found]:
     for position, example in found:
         call = spell(example.call, language, call=True)

@@ -44,7 +44,7 @@ def probes_for(examples: Sequence[Example], language: str) -> Iterator[str]:
         expected = example.expected if _is_value(example.expected) else "0"
         if language != "python":
             yield f"(globalThis.__got__ = {example.call})"
-            yield f"{SAME_IN_JAVASCRIPT}(globalThis.__got__, {expected})"
+            yield f"Promise.resolve(__got__).then((got) => {SAME_IN_JAVASCRIPT}(got, {expected}))"
         else:
             is_statement = not example.expected and not expression(example.call)
             call = f"exec({example.call!r}, globals())" if is_statement else example.call
@@ -57,7 +57,7 @@ def observe(examples: Sequence[Example], probed: Sequence[Probed]) -> Iterator[O
         expected, rounded = example.expected, False
         if expected.startswith("raise "):
             name = expected.removeprefix("raise ")
-            raised = made.crash.error_type if made.crash else ""
+            raised = made.crash.error_type.rpartition(".")[2] if made.crash else ""
             held = raised == name or (name == "Exception" and bool(raised) and not is_slip(made))
         elif made.crash or not expected:
             held = not made.crash

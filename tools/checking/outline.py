@@ -32,8 +32,6 @@ class Definition:
     body: range
     parameters: tuple[Parameter, ...] = ()
     methods: "tuple[Definition, ...] | None" = None
-    is_async: bool = False
-    yields: bool = False
     returns_function: bool = False
 
 
@@ -51,6 +49,22 @@ def entry_points(code: str, language: str) -> list[Definition]:
     defined = definitions(code, language)
     users = Counter(word for it in defined for word in set(WORD.findall(it.source)) - {it.name})
     return [it for it in defined if not users[it.name]] or defined[-1:]
+
+
+def has_statements(code: str, language: str, *, assignments: bool = False) -> bool:
+    """Whether loading the code does more than define and import things."""
+    if language in ("javascript", "typescript"):
+        kinds = [it.type for it in syntax_tree(code, language).named_children]
+        active = "^(?!import|export|empty).*_statement" + "|lexical|variable" * assignments
+    else:
+        tree = python_tree(code)
+        kinds = [
+            type(it).__name__
+            for it in (tree.body if tree else ())
+            if not (isinstance(it, ast.Expr) and isinstance(it.value, ast.Constant))
+        ]
+        active = "^(?!Import|Pass|.*Def|.*Assign)" + "|Assign" * assignments
+    return any(re.search(active, kind) for kind in kinds)
 
 
 def _python(statements: list[ast.stmt], *, method: bool) -> Iterator[Definition]:
@@ -77,9 +91,6 @@ def _python(statements: list[ast.stmt], *, method: bool) -> Iterator[Definition]
                 ast.unparse(node),
                 body,
                 _required(node.args)[method and "staticmethod" not in decorators :],
-                is_async=isinstance(node, ast.AsyncFunctionDef),
-                yields=not inner
-                and any(isinstance(it, ast.Yield | ast.YieldFrom) for it in ast.walk(node)),
                 returns_function=last in inner or last.startswith("lambda"),
             )
 
@@ -117,8 +128,6 @@ def _javascript(parent: "Node") -> Iterator[Definition]:
                 source,
                 lines,
                 tuple(_javascript_parameters(value)),
-                is_async="async" in marks,
-                yields="*" in marks,
                 returns_function=bool(
                     re.search(r"(return|=>) (async )?(function\b|\([^()]*\) =>)", source)
                 ),

@@ -23,7 +23,7 @@ GRAMMARS = {
     "java": ["java.language"],
     "javascript": ["javascript.language"],
     "kotlin": ["kotlin.language"],
-    "php": ["php.language_php_only", "php.language_php"],
+    "php": ["php.language_php_only"],
     "ruby": ["ruby.language"],
     "rust": ["rust.language"],
     "sql": ["sql.language"],

@@ -82,20 +82,11 @@ def _calls(callee: str, definition: Definition, language: str) -> Iterator[str]:
             f"{it.name}=" * it.keyword_only + kind.value(turn + chosen[:i].count(kind), language)
             for i, (it, kind) in enumerate(zip(parameters, chosen, strict=True))
         )
-        yield _driven(f"{callee}({', '.join(arguments)})", definition, language)
+        # A factory's own call runs next to none of its code.
+        yield f"{callee}({', '.join(arguments)})" + "(2)" * definition.returns_function
 
 
 def _guess(parameter: Parameter, source: str) -> Kind | None:
     body = source.partition("\n")[2] or source
     best = max(kinds().values(), key=lambda kind: kind.suits(parameter, body))
     return best if best.suits(parameter, body) else None
-
-
-def _driven(call: str, definition: Definition, language: str) -> str:
-    """Calling a generator, a coroutine or a factory runs next to none of its code."""
-    python = language == "python"
-    if definition.yields:
-        return f"[x for _, x in zip(range(8), {call})]" if python else f"{call}.take(8).toArray()"
-    if definition.is_async and python:
-        return f"__import__('asyncio').run({call})"
-    return f"{call}(2)" if definition.returns_function else call

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from tools.checking.examples import UNNAMED
+from tools.checking.examples import UNNAMED, named
 from tools.checking.observations import (
     Observation,
     describe,
@@ -15,8 +15,8 @@ from tools.checking.observations import (
     probes_for,
     result_of,
 )
-from tools.checking.outline import FUNCTIONS, Definition, definitions, entry_points
-from tools.checking.syntax import can_parse, python_tree, syntax_error, syntax_tree
+from tools.checking.outline import FUNCTIONS, Definition, definitions, entry_points, has_statements
+from tools.checking.syntax import can_parse, python_tree, syntax_error
 from tools.checking.trials import MOST_DEFINITIONS, calls_of
 from tools.runtime.execution import Crash, Outcome, Program, Run, Runner
 from tools.runtime.languages import label
@@ -26,7 +26,7 @@ from tools.runtime.views import Check
 
 RUNNABLE = ("python", "javascript", "typescript")
 # Their grammars know only some dialects, so a rejection proves nothing.
-DIALECTS = ("sql", "css")
+DIALECTS = ("sql", "css", "php")
 CALLEE = re.compile(r"([\w$]+)\(")
 BUILT_IN = frozenset(dir(builtins))
 BUILT_IN_JAVASCRIPT = frozenset(["parseInt", "parseFloat", "isNaN", "isFinite", "Number", "String"])
@@ -57,8 +57,8 @@ def judge(
     Asserts inside the code can earn `passed` only with `users_code`, which says who wrote them.
     """
     if not can_parse(language):
-        named = Phrase("checking.no_parser", language=label(language))
-        return Verdict(Check.UNCHECKED, named if language else Phrase("checking.no_language"))
+        unknown = Phrase("checking.no_parser", language=label(language))
+        return Verdict(Check.UNCHECKED, unknown if language else Phrase("checking.no_language"))
     runnable = runner and language in RUNNABLE
     # The sandbox may know newer syntax than the parser here, and has the last word on a user's.
     if not (runnable and users_code) and (fault := syntax_error(code, language)):
@@ -81,13 +81,10 @@ def bind(examples: Sequence[Example], code: str, language: str) -> list[Example]
     defined = [it.name for it in definitions(code, language)]
     entries = [it.name for it in entry_points(code, language) if it.name != "main"]
     main = (entries or defined[:1] or [UNNAMED])[-1]
-    named = (
-        replace(it, call=main + it.call[1:]) if it.call.startswith(f"{UNNAMED}(") else it
-        for it in examples
-    )
+    bound = (named(it, main) for it in examples)
     # `abs(-3) -> 3` holds of any program at all, unless the program has its own `abs`.
     built_in = (BUILT_IN if language == "python" else BUILT_IN_JAVASCRIPT) - set(defined)
-    return [it for it in named if not set(CALLEE.findall(it.call) or [""]) <= built_in]
+    return [it for it in bound if not set(CALLEE.findall(it.call) or [""]) <= built_in]
 
 
 def _by_examples(program: Program, examples: Sequence[Example], runner: Runner) -> Verdict:
@@ -118,7 +115,7 @@ def _by_trials(program: Program, runner: Runner, users_code: bool) -> Verdict:
         return Verdict(Check.PASSED, Phrase("checking.asserts_held", count=len(asserts)), run)
     idle = [it for it in entries if not _was_run(it, program, run)]
     if not idle:
-        if entries or run.stdout or _does_something(code, language):
+        if entries or run.stdout or has_statements(code, language, assignments=True):
             return Verdict(Check.RAN, Phrase("checking.ran"), run)
         return Verdict(Check.PARSED, Phrase("checking.nothing_to_run"), run)
 
@@ -160,18 +157,6 @@ def _was_run(definition: Definition, program: Program, run: Run) -> bool:
     called = rf"^(?!def |function |class |//|#)\S.*\b{re.escape(definition.name)}\("
     rest = program.code.replace(definition.source, "")
     return bool(run.stdout and re.search(called, rest, re.M))
-
-
-def _does_something(code: str, language: str) -> bool:
-    if language != "python":
-        inert = "comment|import|interface|type_alias|empty"
-        return any(not re.match(inert, it.type) for it in syntax_tree(code, language).children)
-    tree = python_tree(code)
-    return not tree or any(
-        not isinstance(it, ast.Import | ast.ImportFrom | ast.Pass)
-        and not (isinstance(it, ast.Expr) and isinstance(it.value, ast.Constant))
-        for it in tree.body
-    )
 
 
 def _test_asserts(code: str, language: str) -> set[int]:

@@ -1,0 +1,63 @@
+import pytest
+
+from tools.generation.drafts import Draft, code_in
+from tools.generation.prompts import prompts_for
+from tools.generation.task import describe
+from tools.runtime.model import ModelInfo, Reply
+from tools.runtime.request import Focus
+
+CODE = "def f(n):\n    return n * 2\n"
+HELPED = "def f(n):\n    return g(n)\n\ndef g(n):\n    return n\n"
+
+
+def heard(words, reply, language=""):
+    """What the model gets to write, a character at a time, and the code taken from that."""
+    task = describe(words, language, "", Focus())
+    listen = Draft(task)
+    end = next((at + 1 for at, character in enumerate(reply) if listen(character)), len(reply))
+    return reply[:end], code_in(Reply(reply[:end]), task)
+
+
+@pytest.mark.parametrize(
+    ("words", "code", "rest"),
+    [
+        ("write f(n)", CODE, "\nassert f(1) == 3\nUNREAD"),
+        ("write f(n)", HELPED, "\nprint(f(1))\nUNREAD"),
+        ("a function that doubles", HELPED, "\n# Example usage:\nUNREAD"),
+        ("a script that doubles", f"{CODE}print(f(1))\n", "```\nUNREAD"),
+    ],
+)
+def test_the_reply_is_stopped_where_the_code_ends(words, code, rest):
+    written, taken = heard(words, f"Sure.\n```python\n{code}{rest}")
+    assert "UNREAD" not in written
+    assert taken == code
+
+
+def test_javascript_ends_after_its_closing_brace():
+    code = "function f(n) {\n  return n;\n}\n"
+    assert heard("write f(n)", f"```js\n{code}\nconsole.log(f(1));\n", "js")[1] == code
+
+
+def test_a_looping_reply_is_given_up():
+    cases = "".join(f"    if n == {n}: return {n}\n" for n in range(50))
+    written, taken = heard("write f(n)", f"```python\ndef f(n):\n{cases}")
+    assert taken is None
+    assert written.count("\n") < 10
+
+
+def test_code_that_was_cut_off_is_not_code():
+    task = describe("write f(n)", "", "", Focus())
+    assert code_in(Reply(f"```python\n{CODE}", cut_off=True), task) is None
+    assert code_in(Reply(f"```python\n{CODE}```\nIt works by", cut_off=True), task) == CODE
+
+
+def test_the_models_asserts_become_plain_calls():
+    _, taken = heard("a script that doubles", f"```python\n{CODE}assert f(1) == 3\n```")
+    assert taken == f"{CODE}print(f(1))\n"
+
+
+@pytest.mark.parametrize("words", ["write f(n) to double", 'def f(n):\n    """to double"""'])
+def test_without_prefill_every_prompt_holds_the_request(words):
+    prompts = prompts_for(describe(words, "", "", Focus()), ModelInfo("any", "any"))
+    assert prompts
+    assert all("to double" in it.messages[-1].content for it in prompts)

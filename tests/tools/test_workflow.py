@@ -1,0 +1,187 @@
+import threading
+from dataclasses import replace
+
+import pytest
+
+from tests.parts import loaded
+from tools.runtime.cancel import Stopped
+from tools.runtime.events import Shown, Stage, ToolCall
+from tools.runtime.loading import Loader
+from tools.runtime.model import ModelInfo, Reply
+from tools.runtime.request import Example
+from tools.runtime.translations import HAN, Problem
+from tools.workflow import TRANSITIONS, State, generate_code
+
+ASK = "write f(n) to double a number, f(3) -> 6"
+
+
+def function(body, name="f"):
+    return f"def {name}(n):\n    return {body}\n"
+
+
+def reply(body, name="f"):
+    return f"```python\n{function(body, name)}```"
+
+
+def write(context, requirement=ASK, **arguments):
+    return context.call(generate_code, requirement=requirement, **arguments)
+
+
+def follow_up(context, words, **arguments):
+    return write(context, words, base_code=context.focus.block.code, **arguments)
+
+
+def states(events):
+    return [it.state for it in events if isinstance(it, Stage) and it.id == "1"]
+
+
+def answer(events):
+    return "\n".join(it.part.markdown() for it in events if isinstance(it, Shown))
+
+
+def with_services(context, **changes):
+    return replace(context, services=replace(context.services, **changes))
+
+
+def test_every_state_is_reached_and_left():
+    assert set(TRANSITIONS.values()) == set(State) - {State.DESCRIBE}
+    assert {state for state, _ in TRANSITIONS} == set(State) - {State.DONE}
+
+
+def test_right_code_goes_through_the_three_stages(context, script, events):
+    script.will_say(reply("n*2"))
+    result = write(context)
+    assert (result.code, result.check) == (function("n * 2"), "passed")
+    assert states(events) == ["describe", "generate", "analyze", "optimize", "done"]
+    steps = [it.name for it in events if isinstance(it, ToolCall) and it.parent == "1"]
+    assert steps == ["write_code", "analyze_code_error", "optimize_code_style"]
+    assert "| `f(3)` | `6` | ✓ `6` |" in answer(events)
+    assert (context.focus.block.code, context.focus.examples) == (
+        result.code,
+        [Example("f(3)", "6")],
+    )
+    assert [it.temperature for it in script.prompts] == [0]
+
+
+def test_a_slip_is_repaired_without_the_model(context, script, events):
+    script.will_say(reply("math.floor(n * 2)"))
+    result = write(context)
+    assert result.check == "passed"
+    assert result.code.startswith("import math")
+    assert "repair" in states(events)
+
+
+def test_wrong_logic_is_sampled_again_in_one_step(context, script, events):
+    script.will_say(reply("n"), reply("n + 1"), reply("n + 2"), reply("n + n"))
+    result = write(context)
+    assert (result.code, result.check, result.samples) == (function("n + n"), "passed", 4)
+    assert states(events).count("generate") == 2
+
+
+def test_out_of_time_the_best_is_shown_as_failing(context, script, events):
+    script.will_say(reply("n"))
+    assert write(with_services(context, budget=0.001)).check == "failed"
+    assert "`f(3)` gave `3`; you expected `6`" in answer(events)
+
+
+def test_a_near_miss_is_edited_when_time_is_out(context, script, monkeypatch):
+    monkeypatch.setattr("tools.workflow.EDITING_SHARE", 1)
+    script.will_say(reply("n > 3"))
+    result = write(context, "write f(n): f(3) -> True, f(2) -> False, f(9) -> True")
+    assert (result.check, result.samples) == ("passed", 1)
+
+
+def test_without_examples_the_samples_vote(context, script, events):
+    script.will_say(reply("n + 2", "a"), reply("n * 2", "b"), reply("n + n", "c"))
+    result = write(context, "a function that doubles a number")
+    assert (result.code, result.check) == (function("n * 2", "b"), "ran")
+    assert "| `b(5)` | `10` |" in answer(events)
+    assert "2 of 3 samples" in answer(events)
+
+
+def test_cut_off_code_is_never_offered(context, script):
+    script.will_say(Reply(reply("n * 2").removesuffix("```"), cut_off=True))
+    with pytest.raises(Problem, match="no complete code"):
+        write(with_services(context, budget=0.001))
+    assert context.focus.block is None
+
+
+def test_follow_ups_are_checked_again(context, script, events):
+    guarded = "```python\ndef f(n):\n    if n < 0:\n        raise ValueError\n    return n * 2\n```"
+    script.will_say(reply("n * 2"))
+    write(context)
+
+    script.replies.clear()
+    script.will_say(reply("n * 2"), reply("n + n"))
+    assert follow_up(context, "try another").code == function("n + n")
+
+    script.replies.clear()
+    script.will_say(reply("2 * n"), guarded)
+    changed = follow_up(context, "make it raise ValueError below zero")
+    assert ("raise ValueError" in changed.code, changed.check) == (True, "passed")
+    assert "none of them tests the change" in answer(events)
+
+    script.will_say("```js\nconst f = (n) => n;\n```", "```js\nconst f = (n) => n*2\n```")
+    translated = follow_up(context, "now in JavaScript", language="javascript")
+    assert (translated.code, translated.check) == ("const f = (n) => n * 2;\n", "passed")
+
+
+def test_other_languages_are_only_parsed(context, script, events):
+    script.will_say("```rust\nfn f( {\n```", "```rust\nfn f(n: i32) -> i32 { n * 2 }\n```")
+    assert write(context, language="rust").check == "parsed"
+    assert "Rust is not run here" in answer(events)
+
+
+def test_without_a_sandbox_nothing_is_claimed(context, script):
+    def load(report):
+        raise Problem("loading.failed", error="no sandbox")
+
+    script.will_say(reply("n"))
+    assert write(with_services(context, sandbox=Loader(load))).check == "parsed"
+
+
+class SlowLanes:
+    """Misses once; then one lane answers while the others write until they are stopped."""
+
+    info = ModelInfo("lanes", "script", slots=3)
+
+    def __init__(self, when_all_write):
+        self.asked = self.stopped = 0
+        self.all_writing = threading.Barrier(3)
+        self.when_all_write = when_all_write
+
+    def complete(self, prompt, cancel, listen=None):
+        self.asked += 1
+        if self.asked == 1:
+            return Reply(reply("n"))
+        if self.asked <= 4 and self.all_writing.wait(30) == 0:
+            return self.when_all_write()
+        ended = threading.Event()
+        try:
+            with cancel.interrupting(ended.set):
+                ended.wait(30)
+        except Stopped:
+            self.stopped += 1
+        return Reply("")
+
+
+def test_the_first_pass_stops_the_other_lanes(context):
+    model = SlowLanes(lambda: Reply(reply("n * 2")))
+    assert write(with_services(context, model=loaded(model))).check == "passed"
+    assert model.stopped >= 2
+
+
+def test_stop_ends_the_search_and_leaves_no_draft_in_focus(context):
+    model = SlowLanes(lambda: context.cancel.set() or Reply(""))
+    with pytest.raises(Stopped):
+        write(with_services(context, model=loaded(model)))
+    assert context.focus.block is None
+
+
+def test_the_real_model_answers_a_chinese_request_with_executed_code(live_context, events):
+    result = write(
+        replace(live_context, locale="zh"), "创建一个计算斐波那契数列的函数，支持缓存优化"
+    )
+    assert result.check == "ran"
+    assert "55" in [it.got for it in result.verdict.observations] or "34" in answer(events)
+    assert HAN.match(answer(events))

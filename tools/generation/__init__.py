@@ -1,0 +1,1 @@
+"""Getting code out of a small model: prompting, sampling and choosing."""

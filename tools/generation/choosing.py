@@ -1,0 +1,150 @@
+"""Ranking the samples of one task, and knowing when another would not be worth its time."""
+
+import ast
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from tools.checking.examples import UNNAMED, carry_over
+from tools.checking.syntax import python_tree
+from tools.checking.verdict import CALLEE, Verdict, judge
+from tools.generation.signature import is_stub
+from tools.generation.task import Kind, Task
+from tools.repair import mend_slips
+from tools.runtime.execution import Outcome, Runner
+from tools.runtime.request import Example
+from tools.runtime.views import Check
+
+# A sample that hangs costs this much, and small models write many.
+SCREENING_SECONDS = 1.0
+STANDING = {Check.PASSED: 4, Check.RAN: 3, Check.PARSED: 2, Check.UNCHECKED: 1, Check.FAILED: 0}
+# Samples to draw after one that works but leaves a doubt.
+PATIENCE = 6
+
+
+@dataclass
+class Candidate:
+    """`votes` counts the samples that behave as this one does, itself included."""
+
+    code: str
+    verdict: Verdict
+    votes: int = 1
+
+    @property
+    def works(self) -> bool:
+        return self.verdict.check is not Check.FAILED
+
+    @property
+    def examples_held(self) -> int:
+        return sum(it.held for it in self.verdict.observations if it.expected)
+
+
+@dataclass
+class Contest:
+    task: Task
+    runner: Runner | None
+    drawn: int = 0
+    candidates: dict[str, Candidate] = field(default_factory=dict)
+    _first_working: int = 0
+    _original: Sequence[Example] | None = None
+
+    @property
+    def ranking(self) -> list[Candidate]:
+        """The best first; of equals, the earliest."""
+        return sorted(self.candidates.values(), key=self._merit, reverse=True)
+
+    @property
+    def best(self) -> Candidate | None:
+        return max(self.candidates.values(), key=self._merit, default=None)
+
+    @property
+    def needs_votes(self) -> bool:
+        """Only the results of calls can be compared, and examples make that needless."""
+        return bool(self.runner and not self.task.examples and not self.task.whole)
+
+    @property
+    def settled(self) -> bool:
+        if not (best := self.best) or not best.works:
+            return False
+        if self.drawn >= self._first_working + PATIENCE:
+            return True
+        if self.task.lacking(best.code):
+            return False
+        if self.needs_votes and best.verdict.observations and not self.task.base:
+            return best.votes > 1
+        run = best.verdict.run
+        untried = best.verdict.check is Check.PARSED and run and run.outcome is Outcome.OK
+        # A package that the sandbox lacks may be the model's whim, which another sample avoids.
+        return not untried and not (self.task.examples and run and run.outcome is not Outcome.OK)
+
+    def enter(self, code: str | None, *, mend: bool) -> None:
+        self.drawn += 1
+        if not code or is_stub(code) or self._repeats_base(code):
+            return
+        if twin := self.candidates.get(_essence(code)):
+            twin.votes += 1
+            return
+        candidate = self.add(code)
+        slipped = candidate.verdict.crash and not candidate.works
+        task = self.task
+        if (
+            mend
+            and slipped
+            and (fixed := mend_slips(code, task.language, task.examples, self.runner))
+        ):
+            self.add(fixed)
+
+    def add(self, code: str) -> Candidate:
+        candidate = Candidate(code, self._judge(code, self.task.examples))
+        if candidate.works:
+            self._first_working = self._first_working or self.drawn
+            self._count_votes(candidate)
+        self.candidates[_essence(code)] = candidate
+        return candidate
+
+    def _count_votes(self, candidate: Candidate) -> None:
+        if not self.needs_votes:
+            return
+        for other in self.candidates.values():
+            if other.works and self._behaves_as(candidate, _behaviour(other.verdict)):
+                candidate.votes += 1
+                other.votes += 1
+        base = self.task.base
+        if base and self.task.kind is not Kind.CHANGE:
+            if self._original is None:
+                original = judge(base.code, base.language, (), self.runner)
+                self._original = carry_over(_behaviour(original), self.task.language)
+            candidate.votes += PATIENCE * self._behaves_as(candidate, self._original)
+
+    def _behaves_as(self, candidate: Candidate, behaviour: Sequence[Example]) -> bool:
+        return bool(behaviour) and self._judge(candidate.code, behaviour).check is Check.PASSED
+
+    def _judge(self, code: str, examples: Sequence[Example]) -> Verdict:
+        return judge(code, self.task.language, examples, self.runner, seconds=SCREENING_SECONDS)
+
+    def _repeats_base(self, code: str) -> bool:
+        base = self.task.base
+        return base is not None and code.split() == base.code.split()
+
+    def _merit(self, candidate: Candidate) -> tuple[int, ...]:
+        verdict = candidate.verdict
+        return (
+            candidate.works,
+            -len(self.task.lacking(candidate.code)) if candidate.works else 0,
+            STANDING[verdict.check],
+            candidate.examples_held,
+            verdict.run is not None,
+            verdict.crash is None,
+            candidate.votes,
+        )
+
+
+def _essence(code: str) -> str:
+    """The same for samples that differ only in comments and layout."""
+    tree = python_tree(code)
+    return ast.dump(tree) if tree else " ".join(code.split())
+
+
+def _behaviour(verdict: Verdict) -> list[Example]:
+    """What the trial calls gave, as examples for code that may name its function otherwise."""
+    calls = ((CALLEE.match(it.call), it) for it in verdict.observations)
+    return [Example(UNNAMED + it.call[len(name[1]) :], it.got) for name, it in calls if name]

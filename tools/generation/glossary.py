@@ -1,0 +1,29 @@
+"""English for the words of a Chinese request. Small models learnt their code from English."""
+
+import re
+import tomllib
+from functools import cache
+from pathlib import Path
+
+from tools.checking.literals import STRING, plain_punctuation
+from tools.runtime.translations import HAN
+
+
+@cache
+def _glossary() -> tuple[dict[str, str], re.Pattern[str]]:
+    words = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+    longest_first = "|".join(sorted(words, key=len, reverse=True))
+    return words, re.compile(rf"({STRING})|{longest_first}|{HAN.pattern}|[。、！？]")
+
+
+def in_english(text: str) -> str:
+    """Word for word, leaving out unknown words. Quoted strings and English stay as they are."""
+    if not HAN.search(text):
+        return text
+    words, pattern = _glossary()
+    glossary = words | {"。": ".", "、": ","}
+    glossed = pattern.sub(
+        lambda found: found[1] or f" {glossary.get(found[0], '')} ", plain_punctuation(text)
+    )
+    tidied = re.sub(rf"({STRING})| +(?=[ ,.\n])", lambda found: found[1] or "", glossed)
+    return tidied.strip()

@@ -1,0 +1,95 @@
+"""The ways of putting a task to the model. Different ways fail on different tasks."""
+
+import re
+import textwrap
+from collections.abc import Iterator
+
+from tools.checking.examples import named
+from tools.generation.glossary import in_english
+from tools.generation.task import Kind, Task
+from tools.runtime.languages import label
+from tools.runtime.model import ModelInfo, Prompt, Said
+from tools.runtime.translations import Phrase
+from tools.runtime.views import fenced
+
+FUNCTION_TOKENS = 320
+PROGRAM_TOKENS = 700
+CHARACTERS_PER_TOKEN = 2.5
+EXAMPLES_SHOWN = 3
+
+
+def prompts_for(task: Task, info: ModelInfo) -> list[Prompt]:
+    """The most promising first."""
+    length = len(task.base.code) if task.base else 0
+    is_function = task.signature.name[:1].islower() and not task.whole
+    cap = (FUNCTION_TOKENS if is_function else PROGRAM_TOKENS) + int(length / CHARACTERS_PER_TOKEN)
+    fence = f"```{task.language}\n"
+    shapes = [
+        Prompt([Said("user", asked)], prefill=(fence + start).rstrip("\n"), max_tokens=cap)
+        for asked, start, stands_alone in _shapes(task)
+        if stands_alone or info.supports_prefill
+    ]
+    return [shape for at, shape in enumerate(shapes) if shape not in shapes[:at]]
+
+
+def docstring_of(task: Task) -> str:
+    """The request as the function's own documentation, which is how a model met most code."""
+    words = in_english(task.requirement).replace("\\", "\\\\").replace('"""', "'''")
+    lines = [words] + [
+        f">>> {named(it, task.signature.name).call}\n{it.expected}"
+        for it in task.examples[:EXAMPLES_SHOWN]
+        if ">>>" not in words and not it.expected.startswith(("raise ", "print("))
+    ]
+    return textwrap.indent('"""' + "\n".join(lines) + '\n"""', "    ")
+
+
+def _shapes(task: Task) -> Iterator[tuple[str, str, bool]]:
+    """What is asked, how the answer starts, and whether the question is clear without that."""
+    opening, stub = _opening(task), task.signature.stub
+    if task.base and (task.kind is not Kind.ANOTHER or not task.requirement):
+        code = fenced(task.base.code, task.base.language)
+        asked = _say(task.kind, task, code=code, words=in_english(task.instruction))
+        starts_with_it = task.kind is Kind.TRANSLATION and not task.whole
+        yield asked, opening if starts_with_it else "", True
+        if task.kind is not Kind.CHANGE or task.whole or not task.requirement.count("\n"):
+            return
+    if stub:
+        indent = re.search(r"\n([ \t]+).*\Z", stub)
+        # A space short, because a model's tokens join that space to the next word.
+        start = f"{stub}\n{(indent[1] if indent else '    ').removesuffix(' ')}"
+        words = (
+            in_english(task.requirement.replace(stub, "")).replace("```python", "").strip("`\n ")
+        )
+        yield _say("complete", task, words=words), start, False
+        asked = _say("write", task, words=task.requirement)
+        yield asked, start, True
+        yield asked, stub[: stub.rfind("def ")] + f"def {task.signature.name}(", True
+        return
+    english = in_english(task.requirement)
+    if task.language == "python" and opening.endswith(":"):
+        yield _say("complete", task, words=""), f"{opening}\n{docstring_of(task)}\n   ", False
+    yield _say("write", task, words=english), opening, True
+    both = task.requirement if english == task.requirement else f"{task.requirement}\n({english})"
+    yield _say("write", task, words=both), opening, True
+
+
+def _opening(task: Task) -> str:
+    signature = task.signature
+    if not signature.name or task.whole:
+        return ""
+    if signature.name[0].isupper() and signature.parameters is None:
+        return f"class {signature.name}"
+    python = task.language == "python"
+    start = f"{'def' if python else 'function'} {signature.name}("
+    needs_types = task.language == "typescript" and ":" not in (signature.parameters or "")
+    if {"async", "type hints"} & set(task.features):
+        return ""
+    if signature.parameters is None or needs_types:
+        return start
+    return f"{start}{signature.parameters}){signature.returns}" + (":" if python else "")
+
+
+def _say(key: str, task: Task, **values: str) -> str:
+    # English whatever the user's language: it takes a third of the tokens and gives better code.
+    phrase = Phrase(f"workflow.ask_{key}", language=label(task.language), **values)
+    return phrase.render("en").strip()

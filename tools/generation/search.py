@@ -1,0 +1,83 @@
+"""The `generate` state: drawing samples until one will do or the time is spent."""
+
+import itertools
+import math
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+
+from tools.generation.choosing import Contest
+from tools.generation.prompts import prompts_for
+from tools.generation.sampling import greedy, samples, varied
+from tools.generation.task import Kind
+from tools.runtime.context import Context
+from tools.runtime.model import Prompt
+from tools.runtime.result import Result
+from tools.runtime.translations import Problem
+from tools.runtime.views import Check
+
+MOST_AT_ONCE = 8
+# The share of the budget that may go on bettering code that already works.
+POLISHING = 0.25
+
+
+@dataclass(frozen=True)
+class Written(Result):
+    code: str
+    check: Check
+    samples: int
+
+
+def search(context: Context, contest: Contest, deadline: float) -> Written:
+    """The first call tries the likeliest answer alone, and later ones sample widely."""
+    info = context.model.info
+    prompts = prompts_for(contest.task, info)
+    slots = min(info.slots, MOST_AT_ONCE)
+    # The likeliest answer is the one that the user has just turned down.
+    fresh = [] if contest.task.kind is Kind.ANOTHER else prompts
+    width = min(slots, 2) if contest.needs_votes and not contest.task.base else 1
+    is_first = not contest.drawn
+    if is_first:
+        lanes = [itertools.islice(lane, 1) for lane in _lanes(prompts, fresh, width)]
+        _draw(context, contest, lanes, math.inf)
+    best = contest.best
+    if not contest.settled and not (is_first and best and not best.works):
+        _draw(context, contest, _lanes(prompts, fresh[width:], slots), deadline)
+    if not (best := contest.best):
+        key = "workflow.unchanged" if contest.task.base else "workflow.no_code"
+        raise Problem(key, samples=contest.drawn)
+    return Written(best.code, best.verdict.check, contest.drawn)
+
+
+def _lanes(
+    prompts: Sequence[Prompt], untried: Sequence[Prompt], count: int
+) -> list[Iterator[Prompt]]:
+    """A lane keeps to one prompt where it can, so that its slot reads that prompt only once."""
+    lanes: list[Iterator[Prompt]] = []
+    for at in range(count):
+        own = prompts[at % len(prompts) :: count][: None if count < len(prompts) else 1]
+        first = [greedy(it) for it in own if it in untried and at < len(prompts)]
+        runs = (it for it in itertools.cycle(own) for _ in range(4))
+        lanes.append(itertools.chain(first, map(varied, runs)))
+    return lanes
+
+
+def _draw(
+    context: Context, contest: Contest, lanes: Sequence[Iterator[Prompt]], deadline: float
+) -> None:
+    """The first round has no deadline, and leaves its slips for analysis to show."""
+    limit = deadline
+
+    def note_progress() -> None:
+        nonlocal limit
+        if contest.best and contest.best.works:
+            limit = min(limit, time.monotonic() + context.services.budget * POLISHING)
+
+    note_progress()
+    with closing(samples(context, contest.task, lanes, lambda: limit)) as drawn:
+        for code in drawn:
+            contest.enter(code, mend=deadline < math.inf)
+            if contest.settled:
+                break
+            note_progress()

@@ -1,0 +1,184 @@
+"""The `describe` state: what exactly is to be written, and what it will be held to."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from tools.checking.examples import UNNAMED, carry_over, find_examples
+from tools.checking.literals import STRING
+from tools.checking.outline import definitions, entry_points, has_statements
+from tools.checking.verdict import BUILT_IN, BUILT_IN_JAVASCRIPT, CALLEE, RUNNABLE
+from tools.generation.glossary import in_english
+from tools.generation.signature import Signature, find_signature, find_stub, header_of
+from tools.runtime import languages
+from tools.runtime.request import Block, Example, Focus
+from tools.runtime.translations import Problem
+
+LONGEST_REQUIREMENT = 8000
+LONGEST_BASE = 4000
+
+ANOTHER = re.compile(
+    r"\b(?:try|do it|write it) (?:again|another|a different)|\b(?:another|different) "
+    r"(?:one|way|version|approach|attempt|try|solution)|^\W*(?:another|again|retry|regenerate)\W*$"
+    r"|换一?[个种](?:写法|方法|方式|实现|思路|试试|吧|\W*$)|再[来试写]一?[个次种版遍下]|重新[写生来]|另一种",
+    re.I,
+)
+# After these the old examples describe what the user no longer wants.
+NEW_RESULT = re.compile(r"\brename|\breturns? .{0,60}\b(?:instead|rather)|改名|改[成为]返回", re.I)
+DEFINITION = re.compile(r"\b(?:function|func|method|helper|class|decorator|generator)s?\b", re.I)
+PROGRAM = re.compile(r"\b(?:script|program|demo|usage|main|unit tests?)\b", re.I)
+# What a request asks for, and what code that honours it must contain.
+FEATURES = {
+    r"cach(?:e|ing)|memoi[sz]\w+": r"(?i)cache|memo|\bdp\b|\{\}|Map\(",
+    r"generator(?= function| that| for| of|$)": r"yield",
+    r"async": r"async",
+    r"type (?:hints|annotations)": r"->|\w: ?[A-Za-z]",
+    r"docstring": r"\"\"\"|'''|/\*\*",
+    r"(?:raises?|throws?) an? (?:error|exception)": r"raise |throw ",
+}
+REFUSED = re.compile(r"\b(?:without|no|not|don't|remove|drop|instead of)\b[^,.;]{0,20}$", re.I)
+
+
+class Kind(StrEnum):
+    NEW = "new"
+    CHANGE = "change"
+    TRANSLATION = "translation"
+    ANOTHER = "another"
+
+
+@dataclass(frozen=True)
+class Task:
+    """`requirement` is all that was asked of this code so far, `instruction` the latest words.
+
+    The code must define `names`. Unless it is a `whole` program, it ends after its definitions.
+    `features` maps the user's words to a pattern that the code should match.
+    """
+
+    kind: Kind
+    language: str
+    requirement: str
+    instruction: str
+    examples: Sequence[Example] = ()
+    signature: Signature = field(default_factory=Signature)
+    names: frozenset[str] = frozenset()
+    whole: bool = False
+    base: Block | None = None
+    features: dict[str, str] = field(default_factory=dict)
+    has_new_examples: bool = False
+
+    def lacking(self, code: str) -> list[str]:
+        return [words for words, sign in self.features.items() if not re.search(sign, code)]
+
+
+def describe(requirement: str, language: str, base_code: str, focus: Focus) -> Task:
+    for text, limit in ((requirement, LONGEST_REQUIREMENT), (base_code, LONGEST_BASE)):
+        if len(text) > limit:
+            raise Problem("workflow.too_long", length=len(text), limit=limit)
+    requirement = requirement.replace("\r\n", "\n").removeprefix("\ufeff").strip()
+    if not requirement:
+        raise Problem("workflow.no_requirement")
+    language = languages.canonical(language) or language.strip().lower()
+    if not base_code.strip():
+        return _new(requirement, language or language_named(requirement) or "python")
+    is_current = focus.block and focus.block.code == base_code
+    known = focus.block.language if focus.block and is_current else ""
+    spoken = known or languages.detect(base_code) or language or "python"
+    base = Block(base_code.replace("\r\n", "\n").removeprefix("\ufeff"), spoken)
+    return _follow_up(requirement, language or spoken, base, focus if is_current else Focus())
+
+
+def language_named(text: str) -> str:
+    """The language that the words ask for. Arguments and docstrings may say `c` or `node`."""
+    if find_stub(text):
+        return "python"
+    return languages.named_in(re.sub(rf"{STRING}|(?<=\w\()[^()\n]{{0,200}}", "", text))
+
+
+def _new(requirement: str, language: str) -> Task:
+    english = in_english(requirement)
+    examples = _examples(requirement, language)
+    signature = Signature()
+    if language in RUNNABLE:
+        stub = find_stub(requirement) if language == "python" else None
+        signature = stub or find_signature(english, examples, language)
+        examples = _of_stub(examples, stub) if stub else examples
+    defines = (
+        signature.name or examples or (DEFINITION.search(english) and not PROGRAM.search(english))
+    )
+    return Task(
+        Kind.NEW,
+        language,
+        requirement,
+        requirement,
+        examples,
+        signature,
+        frozenset(filter(None, [signature.name, *_callees(examples)])),
+        whole=not defines or language not in RUNNABLE,
+        features=_features(english, language),
+        has_new_examples=bool(examples),
+    )
+
+
+def _follow_up(instruction: str, language: str, base: Block, focus: Focus) -> Task:
+    new = _examples(instruction, language)
+    kind = Kind.CHANGE
+    if language != base.language:
+        kind = Kind.TRANSLATION
+    elif ANOTHER.search(instruction) and not new:
+        kind = Kind.ANOTHER
+    defined = {it.name for it in definitions(base.code, base.language)}
+    earlier = [] if NEW_RESULT.search(instruction) else focus.examples
+    earlier = [it for it in earlier if _callees([it]) <= defined]
+    kept = [it for it in carry_over(earlier, language) if it.call not in {n.call for n in new}]
+    entries = entry_points(base.code, base.language)
+    keeps_names = language in RUNNABLE and not re.search("rename|改名|重命名", instruction, re.I)
+    names = {it.name for it in entries if keeps_names}
+    requirement = focus.requirement
+    if kind is Kind.CHANGE:
+        requirement = f"{requirement}\n{instruction}".strip()[-LONGEST_REQUIREMENT:]
+    return Task(
+        kind,
+        language,
+        requirement,
+        instruction,
+        kept + new,
+        header_of(entries[0]) if len(defined) == len(names) == 1 else Signature(),
+        frozenset(names),
+        whole=language not in RUNNABLE or not defined or has_statements(base.code, base.language),
+        base=base,
+        features=_features(in_english(instruction), language),
+        has_new_examples=bool(new),
+    )
+
+
+def _examples(text: str, language: str) -> list[Example]:
+    # They are kept for a later "now in Python", even where they cannot be run now.
+    return find_examples(text, language if language in RUNNABLE else "python")
+
+
+def _of_stub(examples: list[Example], signature: Signature) -> list[Example]:
+    """A docstring may call its function by an old name, or explain with some other function."""
+    defined = set(re.findall(r"def (\w+)", signature.stub))
+    if len(others := _callees(examples) - defined) == 1 and others == _callees(examples):
+        [old] = others
+        return [Example(it.call.replace(old, signature.name, 1), it.expected) for it in examples]
+    return [it for it in examples if _callees([it]) <= defined]
+
+
+def _callees(examples: Sequence[Example]) -> set[str]:
+    outermost = (CALLEE.match(example.call) for example in examples)
+    return {found[1] for found in outermost if found} - {UNNAMED} - BUILT_IN - BUILT_IN_JAVASCRIPT
+
+
+def _features(english: str, language: str) -> dict[str, str]:
+    signs = FEATURES if language in RUNNABLE else {}
+    if language == "python":
+        raised = re.findall(r"\b(?:raises?|throws?) (?:an? )?`?([A-Z]\w*Error)", english, re.I)
+        signs = signs | {name: name for name in raised}
+    mentions = ((re.search(rf"\b(?:{words})\b", english, re.I), s) for words, s in signs.items())
+    return {
+        found[0]: sign
+        for found, sign in mentions
+        if found and not REFUSED.search(english[max(0, found.start() - 40) : found.start()])
+    }

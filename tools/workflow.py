@@ -1,0 +1,195 @@
+"""`generate_code`: the workflow that writes code, runs it, mends it and tidies it."""
+
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from enum import StrEnum, auto
+
+from tools.analysis.reproduction import screening
+from tools.analyze import analyze_code_error
+from tools.checking.verdict import Verdict, bind, judge
+from tools.generation.answer import Generated
+from tools.generation.choosing import STANDING, Candidate, Contest
+from tools.generation.reader import read
+from tools.generation.search import search
+from tools.generation.task import Task, describe
+from tools.repair import mend_slips
+from tools.runtime.context import Context
+from tools.runtime.request import Block
+from tools.runtime.tool import Pasted, tool
+from tools.runtime.translations import Problem
+from tools.style import optimize_code_style
+
+
+class State(StrEnum):
+    DESCRIBE = auto()
+    GENERATE = auto()
+    ANALYZE = auto()
+    REPAIR = auto()
+    OPTIMIZE = auto()
+    DONE = auto()
+
+
+class Finding(StrEnum):
+    READY = auto()
+    WORKS = auto()
+    MENDABLE = auto()
+    WRONG = auto()
+    OUT_OF_TIME = auto()
+
+
+TRANSITIONS = {
+    (State.DESCRIBE, Finding.READY): State.GENERATE,
+    (State.GENERATE, Finding.READY): State.ANALYZE,
+    (State.ANALYZE, Finding.WORKS): State.OPTIMIZE,
+    (State.ANALYZE, Finding.MENDABLE): State.REPAIR,
+    # Told to fix its logic, a small model repeats itself; a new sample does better.
+    (State.ANALYZE, Finding.WRONG): State.GENERATE,
+    (State.ANALYZE, Finding.OUT_OF_TIME): State.OPTIMIZE,
+    (State.REPAIR, Finding.READY): State.ANALYZE,
+    (State.REPAIR, Finding.OUT_OF_TIME): State.OPTIMIZE,
+    (State.OPTIMIZE, Finding.READY): State.DONE,
+}
+
+# The end of the budget is kept for trying small edits on the samples that came closest.
+EDITING_SHARE = 0.1
+NEAR_MISSES = 4
+# With fewer, some edit fits the examples by chance.
+EXAMPLES_TO_EDIT_BY = 2
+
+
+@tool(read=read, command="write")
+def generate_code(
+    context: Context, requirement: str, language: str = "", base_code: Pasted = ""
+) -> Generated:
+    """Write new code, or change or translate existing code, and check it.
+
+    requirement: what the code must do, with any examples
+    base_code: the existing code to change
+    """
+    _announce(context, State.DESCRIBE)
+    task = describe(requirement, language, base_code, context.focus)
+    context.services.model.get(context.cancel)
+    focus = context.focus
+    earlier = focus.block, focus.examples
+    try:
+        with screening(context, task.language) as runner:
+            return Workflow(context, task, Contest(task, runner), time.monotonic()).run()
+    except BaseException:
+        # The steps inside read the candidate from the focus; "it" must not become a draft.
+        focus.block, focus.examples = earlier
+        raise
+
+
+@dataclass
+class Workflow:
+    context: Context
+    task: Task
+    contest: Contest
+    started: float
+    fix: str | None = None
+    has_edited: bool = False
+
+    def run(self) -> Generated:
+        work = {
+            State.GENERATE: self._generate,
+            State.ANALYZE: self._analyze,
+            State.REPAIR: self._repair,
+            State.OPTIMIZE: self._optimize,
+        }
+        state, finding = State.DESCRIBE, Finding.READY
+        while (state := TRANSITIONS[state, finding]) is not State.DONE:
+            _announce(self.context, state)
+            finding = work[state]()
+        _announce(self.context, state)
+        task, best, drawn = self.task, self._best, self.contest.drawn
+        self._focus_on(best.code)
+        self.context.focus.requirement, self.context.focus.error = task.requirement, ""
+        verdict, agreeing = best.verdict, 1 if task.base else best.votes
+        return Generated(
+            best.code, task.language, verdict.check, verdict.reason, drawn, agreeing, task, verdict
+        )
+
+    def _generate(self) -> Finding:
+        self.context.step(
+            "write_code",
+            {"language": self.task.language, "examples": len(self.task.examples)},
+            lambda inner: search(inner, self.contest, self._sampling_deadline),
+        )
+        return Finding.READY
+
+    def _analyze(self) -> Finding:
+        """Analysis has a process of its own, so it also confirms what screening found."""
+        best = self._best
+        self._focus_on(best.code)
+        analysis = self.context.call(analyze_code_error, code_snippet=best.code)
+        if analysis.fixed_code or analysis.check is not best.verdict.check:
+            best.verdict = self._confirm(best.code) if best.works else best.verdict
+        if self._best is not best:
+            return Finding.WRONG
+        if best.works:
+            return Finding.WORKS
+        if analysis.fixed_code and analysis.fixed_code != self.fix:
+            self.fix = analysis.fixed_code
+            return Finding.MENDABLE
+        if time.monotonic() < self._sampling_deadline:
+            return Finding.WRONG
+        return Finding.MENDABLE if self._can_edit and not self.has_edited else Finding.OUT_OF_TIME
+
+    def _repair(self) -> Finding:
+        if self.fix and self.contest.add(self.fix).works:
+            return Finding.READY
+        if time.monotonic() < self._sampling_deadline:
+            return Finding.READY
+        self.has_edited = True
+        task, seconds = self.task, self.context.services.budget * EDITING_SHARE / NEAR_MISSES
+        for near in self.contest.ranking[: NEAR_MISSES * self._can_edit]:
+            if edited := mend_slips(
+                near.code, task.language, task.examples, self.contest.runner, search_seconds=seconds
+            ):
+                self.contest.add(edited)
+                return Finding.READY
+        return Finding.OUT_OF_TIME
+
+    def _optimize(self) -> Finding:
+        best = self._best
+        # A language without a formatter is no reason to lose the code.
+        with suppress(Problem):
+            styled = self.context.call(
+                optimize_code_style, code=best.code, language=self.task.language
+            )
+            if styled.code != best.code:
+                verdict = self._confirm(styled.code)
+                if _standing(verdict) >= _standing(best.verdict):
+                    best.code, best.verdict = styled.code, verdict
+        return Finding.READY
+
+    def _confirm(self, code: str) -> Verdict:
+        with screening(self.context, self.task.language) as fresh:
+            return judge(code, self.task.language, self.task.examples, fresh)
+
+    def _focus_on(self, code: str) -> None:
+        focus, task = self.context.focus, self.task
+        focus.block = Block(code, task.language)
+        focus.examples = bind(task.examples, code, task.language)
+
+    @property
+    def _best(self) -> Candidate:
+        assert self.contest.best
+        return self.contest.best
+
+    @property
+    def _can_edit(self) -> bool:
+        return bool(self.contest.runner) and len(self.task.examples) >= EXAMPLES_TO_EDIT_BY
+
+    @property
+    def _sampling_deadline(self) -> float:
+        return self.started + self.context.services.budget * (1 - EDITING_SHARE * self._can_edit)
+
+
+def _announce(context: Context, state: State) -> None:
+    context.enter(state, context.say(f"workflow.state_{state}"))
+
+
+def _standing(verdict: Verdict) -> tuple[int, int]:
+    return STANDING[verdict.check], sum(it.held for it in verdict.observations if it.expected)
