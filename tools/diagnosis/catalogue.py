@@ -13,11 +13,16 @@ from tools.runtime.execution import Variable
 from tools.runtime.translations import Locale
 
 KNOWN = Path(__file__).parent / "known"
-# These share a runtime or a compiler, and a report alone often fits either.
-FAMILIES = {"typescript": "javascript", "kotlin": "java", "cpp": "c"}
+# Languages whose reports look alike share an area. A bare "Error: ..." is most often JavaScript's.
+AREAS = {
+    "typescript": "javascript",
+    "kotlin": "java",
+    "cpp": "c",
+    "powershell": "bash",
+    "": "javascript",
+}
 # A database's and the system's errors surface through every language.
 EVERYWHERE = ("sql", "system")
-MAX_CAUSES = 4
 
 
 @dataclass(frozen=True)
@@ -67,24 +72,17 @@ def entries_of(area: str) -> list[Entry]:
     return sorted(entries, key=lambda entry: not entry.when)
 
 
-def entries_for(language: str, *, general: bool) -> Iterator[Entry]:
-    for area in dict.fromkeys((FAMILIES.get(language, language), *EVERYWHERE)):
-        yield from (entry for entry in entries_of(area) if entry.general == general)
+def entries_for(language: str) -> Iterator[Entry]:
+    """Specific entries before general ones; an area's files are read only when it is reached."""
+    for general in (False, True):
+        for area in dict.fromkeys((AREAS.get(language, language), *EVERYWHERE)):
+            yield from (entry for entry in entries_of(area) if entry.general == general)
 
 
 def explain(
     traceback: Traceback, locale: Locale, *, code: str = "", variables: Sequence[Variable] = ()
 ) -> Explanation | None:
-    """The best entry for an error; `code` is the whole failing file and `variables` its state.
-
-    An error that only wraps another is explained by its root cause. General entries come last.
-    """
-    chain = [Clues(traceback, code, variables)]
-    chain += [Clues(cause) for cause in reversed(traceback.causes[-MAX_CAUSES:])]
-    explanations = (
-        entry.explain(clues, locale)
-        for general in (False, True)
-        for clues in chain
-        for entry in entries_for(traceback.language, general=general)
-    )
+    """The best entry for an error; `code` is the whole failing file and `variables` its state."""
+    clues = Clues(traceback, code, variables)
+    explanations = (entry.explain(clues, locale) for entry in entries_for(traceback.language))
     return next(filter(None, explanations), None)

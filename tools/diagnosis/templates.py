@@ -9,12 +9,14 @@ Patterns = str | Sequence[str]
 HOLE = re.compile(r"\{([a-z_]+)(?::(name|path|word|int))?\}")
 OPTIONAL = re.compile(r"\[\[((?:(?!\[\[|\]\])[^|])*\{[a-z_]+\}[^|]*?)(?:\|(.*?))?\]\]")
 LITERAL_START = re.compile(r"\^?([\w :,'\"-]*)(?![?*{])")
-# Every hole is bounded and all but the plain one are possessive, which limits backtracking.
+ENCLOSED = re.compile(r"\\.|\((?:\\.|[^()])*\)")
+# Every hole is bounded, and all but the plain one start only at a word's edge; this limits
+# backtracking.
 SHAPES = {
     None: r".{1,200}?",
     "name": r"(?<![\w$])[\w$]{1,80}+",
     "path": r"(?<![\w$.])[\w$.]{1,160}+",
-    "word": r"[^\s'\"`]{1,200}+",
+    "word": r"(?<![\w./-])[^\s'\"`]{0,200}[^\s'\"`:;,.]",
     "int": r"(?<!\d)-?\d{1,20}+",
 }
 MAX_SHOWN = 120
@@ -37,12 +39,18 @@ def expand(pattern: str, known: Known) -> str:
     return HOLE.sub(replace, pattern)
 
 
+def first_words(pattern: str) -> str:
+    """Text that every match of the pattern starts with."""
+    start = LITERAL_START.match(pattern)
+    has_branches = "|" in pattern and "|" in ENCLOSED.sub("", pattern)
+    return start[1] if start and not has_branches else ""
+
+
 def capture(patterns: Patterns, text: str, known: Known) -> dict[str, str] | None:
     """What the first pattern found in the text captures; None if none is found."""
     for pattern in [patterns] if isinstance(patterns, str) else patterns:
         # Compiling is most of the cost, so a pattern whose first words are absent is skipped.
-        start = LITERAL_START.match(pattern)
-        if start and start[1] not in text:
+        if first_words(pattern) not in text:
             continue
         if found := re.search(expand(pattern, known), text, re.M):
             return {name: value for name, value in found.groupdict().items() if value}
