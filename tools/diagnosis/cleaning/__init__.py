@@ -19,8 +19,6 @@ def clean(text: str) -> list[Line]:
     ]
     lines = without_prefixes(without_literals(lines))
     lines = [
-        Line(number, unfenced(part[:MAX_WIDTH]))
-        for number, folded, _ in lines
-        for part in unfolded(folded)
+        line.saying(unfenced(part[:MAX_WIDTH])) for line in lines for part in unfolded(line.text)
     ]
     return unwrapped(unboxed(without_learned_prefixes(lines)))

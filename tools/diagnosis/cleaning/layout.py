@@ -68,16 +68,16 @@ def unboxed(lines: list[Line]) -> list[Line]:
     """The text inside rich's panels, with paths that it folded put together again."""
     result: list[Line] = []
     folded = False
-    for number, text, _ in lines:
-        inside = text.lstrip()
+    for line in lines:
+        inside = line.text.lstrip()
         if not (inside.startswith("│ ") and inside.endswith(" │")):
-            result.append(Line(number, text))
+            result.append(line)
             folded = False
             continue
         inside = inside[2:-2]
         if folded:
             inside = result.pop().text + inside
-        result.append(Line(number, inside.rstrip() or " "))
+        result.append(line.saying(inside.rstrip() or " "))
         folded = len(inside) < 400 and bool(re.fullmatch(r"[^\s\d❱│╭╰](?!.* in ).*\S", inside))
     return result
 
@@ -85,11 +85,14 @@ def unboxed(lines: list[Line]) -> list[Line]:
 def unwrapped(lines: list[Line]) -> list[Line]:
     """Joins frames that a terminal or a mail broke, and messages broken at the same width."""
     result = []
-    broken = (line.text for at, line in enumerate(lines) if _pieces(lines, at) > 1)
-    at, width = 0, len(next(broken, ""))
+    starts = (at for at, line in enumerate(lines) if line.text.lstrip().startswith(("at", "File")))
+    broken = {at: pieces for at in starts if (pieces := _pieces(lines, at)) > 1}
+    if not broken:
+        return lines
+    at, width = 0, len(lines[min(broken)].text)
     while at < len(lines):
         number, text, _ = lines[at]
-        pieces = _pieces(lines, at)
+        pieces = broken.get(at, 1)
         if pieces == 1 and len(text) == width >= MIN_WRAP and re.search("Error|Exception", text):
             pieces = _full_rows(lines[at : at + 6], width)
         parts = [line.text for line in lines[at : at + pieces]]
@@ -111,8 +114,6 @@ def _full_rows(lines: list[Line], width: int) -> int:
 
 def _pieces(lines: list[Line], at: int) -> int:
     text = lines[at].text
-    if not text.lstrip().startswith(("at", "File")):
-        return 1
     if not re.match(FRAME_START, text) or re.fullmatch(WHOLE_FRAME, text):
         return 1
     parts = [text]

@@ -13,6 +13,10 @@ class Line(NamedTuple):
     text: str
     wrapped: int = 0
 
+    def saying(self, text: str) -> "Line":
+        """This line with other text. Most lines of a long log need no copy."""
+        return self if text == self.text else Line(self.number, text, self.wrapped)
+
 
 def unfenced(text: str) -> str:
     """`END` for a code fence. A fence that touches text is dropped."""

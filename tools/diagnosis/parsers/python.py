@@ -209,7 +209,7 @@ def read_fatal(lines: Lines, at: int) -> Report | None:
 WARNING = Diagnostic(
     "python",
     rf"(?P<file>{PATH}):{LINE}: (?P<warning>\w*Warning):(?P<message>.*)",
-    after=r"  \S(?!ile \")",
+    after=r"  \S(?!ile \")|\w+Warning: Enable tracemalloc",
     library=LIBRARY + "|^sys$",
 )
 
