@@ -95,8 +95,7 @@ class Dialogue:
         arguments = self._arguments(tool, intent) if tool else {}
         rivals = [intent.label, intent.rival] if intent.toss_up else []
         options = self._options([self.tools[name] for name in rivals], request)
-        self.chat.focus.block = request.block
-        self.chat.focus.error = request.error or self.chat.focus.error
+        self._bring_into_focus(request)
         if len(options) > 1:
             self.caller.ask(Offer(self.context.say("chat.which"), options))
         elif tool:
@@ -112,6 +111,12 @@ class Dialogue:
             if intent.label in (Remark.SMALL_TALK, Remark.YES):
                 self.chat.open_request = self.waiting
             reply(self.context, intent, self.chat.history, self.tools.values())
+
+    def _bring_into_focus(self, request: Request) -> None:
+        focus = self.chat.focus
+        focus.error = request.error or focus.error
+        if request.blocks and request.blocks[0] != focus.block:
+            focus.block, focus.requirement, focus.examples = request.blocks[0], "", []
 
     def _arguments(self, tool: Tool[object], intent: Intent) -> dict[str, Any]:
         request = intent.request

@@ -66,9 +66,13 @@ class Interpreter:
         ]
         if several := self._several(request, clauses, parts):
             return several
+        # "Don't run it, just …" is routed without the refusal, which names the wrong tool.
+        wanted = [part.request.prose for part in parts if part.label != Remark.NO]
+        if 0 < len(wanted) < len(parts):
+            guess = self.router.guess([", ".join(wanted)])[0]
         scores = self._scores(request, guess, message.inline)
         del scores[Remark.DETAIL]
-        # Chatter and refusals ("don't run it, …") blur the whole; a clear clause sharpens it.
+        # Chatter blurs the whole; a clear clause sharpens it.
         for part in parts:
             if part.score >= SURE and self._can_act(part):
                 scores[part.label] += CLAUSE_WEIGHT * min(part.score, 1)
@@ -170,7 +174,7 @@ def _narrowed(request: Request, start: int, end: int) -> Request:
 def _supplies(intent: Intent, asker: Tool[object], tools: Mapping[str, Tool[object]]) -> bool:
     """Whether the message is what `asker` asked for, rather than a change of mind."""
     if intent.request.blocks:
-        return bool(asker.pasted) and (intent.label not in tools or intent.score < SURE)
+        return bool(asker.pasted) and (intent.label not in tools or intent.score < DOUBTFUL)
     return asker.needs_words and intent.label != Remark.NO and intent.score < CERTAIN
 
 

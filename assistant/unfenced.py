@@ -68,6 +68,7 @@ PLAIN_CODE = (
     r"(?:\w+, ?)*\w+ :?= |(?:[A-Z][\w<>\[\], ]*|\w+:) [\w\[\]]+ = ",
 )
 PLAIN_CODE_LINE = re.compile("|".join(PLAIN_CODE))
+HAN_CODE = re.compile(r"\w+ = [^\s，。]+$|(def|for|if|while|class) .*[:：]$|[a-z.]+\(\S*\)$")
 SUM = re.compile(r"(?:[\d\s.,+\-*/^%()=?×÷!$]|\bx\b|sqrt|max|min|abs|round|pow|log|sin|cos|tan)+")
 WORD_PAIR = re.compile(r"(?<![\w.$-])(?=([A-Za-z']+|(?<=\()\))[,:]? +([A-Za-z']+)(?![\w.]))")
 
@@ -125,10 +126,7 @@ def _reads_as_prose(line: str) -> bool:
     if not bare or re.match(r'<[!/?a-z]|\* |\*/|""', bare):
         return False
     if HAN.search(bare):
-        statement = (
-            r"\w+ = [^\s，。]+$|(def|for|if|while|class) .*[:：]$|return \S+$|[a-z.]+\(\S*\)$"
-        )
-        return not re.match(statement, bare) and not (indented and re.search(r"[=(]", bare))
+        return not HAN_CODE.match(bare) and not (indented and re.search(r"[=(]", bare))
     if bare.endswith(("{", "}", ";")) and not re.match(r"([a-z']+ ){3}|[\w ]+: ", bare):
         return False
     if SUM.fullmatch(bare) and re.search(r"\d", bare):
