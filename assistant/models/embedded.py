@@ -32,8 +32,6 @@ PARAMS = {
     "ui": False,
     "endpoint_slots": False,
     "verbosity": 1,
-    "enable_reasoning": 0,
-    "default_template_kwargs": {"enable_thinking": "false"},
     "n_ctx": CONTEXT_TOKENS,
     "n_parallel": 4,
     # The slots share one context, so that four cost little more memory than one.

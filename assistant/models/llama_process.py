@@ -18,6 +18,9 @@ def main() -> None:
     parent = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
 
+    # By default an OpenMP thread spins for milliseconds waiting for the others. When another
+    # program has taken one of their cores, that makes the model many times slower.
+    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
     import xllamacpp
 
     params = xllamacpp.CommonParams()

@@ -70,6 +70,7 @@ class OpenAIModel(ServedModel):
     def __init__(self, endpoint: Endpoint, info: ModelInfo, server: Phrase, revive: Phrase) -> None:
         super().__init__(info, server, revive)
         self.endpoint = endpoint
+        self._is_llama_server = info.supports_prefill
 
     async def stream(self, prompt: Prompt) -> AsyncGenerator[Piece, None]:
         endpoint = self.endpoint
@@ -102,6 +103,9 @@ class OpenAIModel(ServedModel):
             "stream": True,
             "stream_options": {"include_usage": True},
         }
+        if self._is_llama_server:
+            # Word of each batch that it has read tells a slow server from a hung one.
+            body |= {"return_progress": True, **NO_THINKING}
         if prompt.seed is not None:
             body["seed"] = prompt.seed
         if prompt.stop:
