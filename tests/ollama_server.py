@@ -41,6 +41,8 @@ class OllamaServer:
             "OLLAMA_HOST": self.host,
             "OLLAMA_NO_CLOUD": "1",
             "OLLAMA_NOPRUNE": "1",
+            # As in the embedded backend: long spins crawl on a busy machine.
+            "GOMP_SPINCOUNT": "3000",
             # It is its own proxy, and no proxy at all, so a pull by mistake goes nowhere.
             "HTTPS_PROXY": f"http://{self.host}",
         }
