@@ -54,7 +54,8 @@ COMPILER = Diagnostic(
 
 def read_compiler(lines: Lines, at: int) -> Report | None:
     """An error inside a library's template is placed at the user's line that asked for it."""
-    report = COMPILER.read(lines, at)
+    # OpenCV's Python errors quote the C++ line that raised them.
+    report = None if "cv2.error: " in lines[at] else COMPILER.read(lines, at)
     if not report or report.traceback.place:
         return report
     asked = rf"(?:In file included from |from )?{FILE}:{LINE}"
@@ -79,7 +80,8 @@ DEV_CPP = Diagnostic(
 LINKER = Diagnostic(
     BOTH,
     rf"(?:\S*ld(?:\.exe)?: )?(?:\S+\.o:)?(?:{FILE}:(?:{LINE}:)?)?(?:\(\.[^)]++\)[:：])? ?"
-    r"(?P<message>(?:undefined reference to|multiple definition of) [`'‘].+|对.+未定义的引用)",
+    r"(?P<message>(?:undefined reference to|multiple definition of) (?:symbol )?[`'‘].+"
+    r"|对.+未定义的引用)",
     before=r".*(?:[Ii]n function [`'‘].*|在函数.*)[:：]$",
     after=rf".*first defined here|{SUMMARY}",
 )

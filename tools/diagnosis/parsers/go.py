@@ -43,7 +43,8 @@ GOROUTINE = (
 )
 TRAILER = r"exit status \d|FAIL\b|\.\.\.\d* ?(?:additional )?frames|={18}$|Found \d+ data race"
 RUNTIME_WORDS = (
-    r"runtime error|goroutine|concurrent map|nil map|interface conversion|channel|sync: "
+    r"runtime error|stack overflow|out of memory|goroutine|concurrent map|nil map"
+    r"|interface conversion|channel|sync: "
 )
 
 

@@ -9,7 +9,8 @@ from tools.diagnosis.report import Traceback
 NAMED = (
     r"(?<![A-Za-z0-9_.$])(?P<type>(?:[A-Za-z_]\w{0,40}+(?:\.|::)){0,8}"
     r"(?:[A-Z][A-Za-z0-9]{0,60}?(?:Error|Exception|Warning)|Error|Exception|DoesNotExist)"
-    r"|(?:[a-z_]{2,40}+\.){1,6}[A-Z][a-z]\w{0,60}+(?=: ))"
+    r"|(?:[a-z_][a-z\d_]{1,40}+\.){1,6}(?:[A-Z][a-z]\w{0,60}+|[a-z]{0,3}error|timeout(?=: timed))"
+    r"(?=: ))"
     r"(?: \[\w++\])?(?:(?:: |：|:(?=[A-Za-z']))\s*+(?P<message>\S.*)|$)"
 )
 # The first pattern that is found in "Type: message" names the language.
@@ -23,7 +24,8 @@ LANGUAGES = {
     r"|^(?:Type|Syntax)Error.*(?:undefined|\bnull\b|is not (?:a function|a constructor|valid JSON)"
     r"|(?<!object )is not iterable|: (?:Cannot|Unexpected|Invalid|Assignment|Failed|Identifier"
     r"|Converting)"
-    r"(?! (?:cast|compare|convert|interpret|index|perform|setitem))|fetch failed|missing \) |JSON"
+    r"(?! (?:cast|compare|convert|interpret|index|perform|setitem))|requested module|fetch failed"
+    r"|missing \) |JSON"
     r"|await is)"
     r"|^Error.*(?:\bE[A-Z_]{4,}\b|Cannot find module|React|render|hook|digital envelope|Hydration)",
     "python": r"^(?:[a-z_]|\w+(?:Error|Warning)|Exception|\w+\.DoesNotExist)",
@@ -38,7 +40,11 @@ WISH = (
 
 def read_mention(lines: Lines, at: int) -> Report | None:
     line = lines[at]
-    found = re.search(NAMED, line) if re.search(r"Error|Exception|Warning|\.[A-Z]", line) else None
+    found = (
+        re.search(NAMED, line)
+        if re.search(r"Error|Exception|Warning|\.[A-Z]|error: |timeout: ", line)
+        else None
+    )
     if not found or is_code(before := line[: found.start()]):
         return None
     if re.search(WISH, before):
