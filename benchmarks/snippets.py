@@ -61,9 +61,8 @@ def report(name: str, search: Callable[[str], object]) -> None:
             times.append(1000 * (time.perf_counter() - started))
         medians.append(statistics.median(times))
     typical, slowest = statistics.median(medians), max(medians)
-    print(
-        f"{name}: median {typical:.0f} ms, slowest {slowest:.0f} ms ({slowest / GOAL_MS:.2f} of goal)"
-    )
+    share = slowest / GOAL_MS
+    print(f"{name}: median {typical:.0f} ms, slowest {slowest:.0f} ms ({share:.0%} of goal)")
 
 
 def main() -> None:

@@ -29,7 +29,8 @@ MOST_SUMMARIES = 8
 RUN_SECONDS = 2.0
 SUMMARY_TOKENS = {"en": 160, "zh": 280}
 NOT_TO_RUN = re.compile(
-    r"\b(?:don['’]?t|do not|no need to|without|never) (?:run|execut)|(?:别|不[要用必]|无需)(?:运行|执行|跑)",
+    r"\b(?:don['’]?t|do not|no need to|without|never) (?:run|execut)"
+    r"|(?:别|不[要用必]|无需)(?:运行|执行|跑)",
     re.I,
 )
 

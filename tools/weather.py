@@ -36,10 +36,13 @@ SKIES = {
 
 LONGEST_READ = 4 * MAX_WORDS_LENGTH
 NO_PLACE = (
-    r"\b(?:and|what'?s?|how'?s?|about|is|it'?s?|in|at|for|the(?! hague)|we[a]?ther|forecast|temp(?:erature)?"
+    r"\b(?:and|what'?s?|how'?s?|about|is|it'?s?|in|at|for|the(?! hague)"
+    r"|wea?ther|forecast|temp(?:erature)?"
     r"|like|today|tonight|tomorrow|right|now|current(?:ly)?|moment|outside|out|t?here|please|pls"
-    r"|(?:rain|snow)(?:ing|y)?|hot|cold|warm|sunny|windy|humid|(?:mon|tues|wednes|thurs|fri|satur|sun)day|celsius|fahrenheit|will|going|gonna|to|be|then)\b"
-    r"|帮我|[查看]一?下|那边|那里|那么|^那(?![曲霸])|这边|这里|今天|明天|今晚|现在|这会儿?|目前|外面|的?天气|预报|的?气温|的?温度|怎么样"
+    r"|(?:rain|snow)(?:ing|y)?|hot|cold|warm|sunny|windy|humid|celsius|fahrenheit"
+    r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day|will|going|gonna|to|be|then)\b"
+    r"|帮我|[查看]一?下|那边|那里|那么|^那(?![曲霸])|这边|这里|今天|明天|今晚|现在|这会儿?|目前"
+    r"|外面|的?天气|预报|的?气温|的?温度|怎么样"
     r"|咋样|如何|多少度|几度|[冷热]不[冷热]|[会在]?下[雨雪]了?没?|[冷热]?[吗呢啊呀]"
 )
 EDGES = re.compile(rf"^(?:{NO_PLACE}|[ ,，?？!！。])+|(?:{NO_PLACE}|[ ,，?？!！。])+$", re.I | re.A)

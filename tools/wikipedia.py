@@ -38,8 +38,10 @@ PRONOUN = re.compile(
     re.I,
 )
 FRAME = re.compile(
-    r"^(?:\W|(?:please|and|can you|look (?:something )?up(?: for me)?|search(?: for)?|wiki(?:pedia)?|for|tell me about"
-    r"|(?:who|what) (?:is|was|are|were))\b|[请那]|帮我|在?维基(?:百科)?上?|(?:查|搜索?|介绍|了解)一?下|查个百科|什么是|谁是)+"
+    r"^(?:\W|(?:please|and|can you|look (?:something )?up(?: for me)?"
+    r"|search(?: for)?|wiki(?:pedia)?|for|tell me about"
+    r"|(?:who|what) (?:is|was|are|were))\b"
+    r"|[请那]|帮我|在?维基(?:百科)?上?|(?:查|搜索?|介绍|了解)一?下|查个百科|什么是|谁是)+"
     r"|(?: (?:on|in|from) wiki(?:pedia)?| please|是(?:谁|什么人?|啥)|[呢啊呀])\W*$",
     re.I,
 )

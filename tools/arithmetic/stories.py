@@ -1,24 +1,15 @@
 """Word problems of one step: two quantities, and words that say how they combine."""
 
 import re
+import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
 
 from tools.arithmetic.numerals import DIGITS
 
-MEASURES = (
-    {
-        "milliseconds?|ms|毫秒": 1,
-        "seconds?|secs?|秒钟?": 1000,
-        "minutes?|mins?|分钟": 60_000,
-        "hours?|hrs?|小时": 3_600_000,
-        "days?|天": 86_400_000,
-        "weeks?|周|星期": 604_800_000,
-    },
-    {"months?|月": 1, "years?|年": 12},
-    {"bytes?|字节": 1, "ki?b": 2**10, "mi?b": 2**20, "gi?b": 2**30, "ti?b": 2**40},
-    {"cm|厘米": 1, "meters?|metres?|米": 100, "km|kilomet(?:er|re)s?|公里|k米": 100_000},
-)
 WORD = r" ?(?:个(?=月|小时|星期))?([a-z]+|小时|分钟|毫秒|字节|公里|星期|厘米|[^\x00-\x7f])"
 QUANTITY = re.compile(rf"(?<![a-z\d.])({DIGITS}%?)(?=(?:{WORD})?)")
 ASKED = re.compile(rf"(?:how many|多少|几){WORD}")
@@ -33,19 +24,6 @@ RATE_BEFORE = re.compile(
 
 JOINERS = "and|then|plus|和|、|"
 
-CUES = {
-    "fall": r"\b(off|discount|sale|down|drop\w*|fell|decreas\w+|reduc\w+|cut|less)\b|[降跌减]|优惠|便宜",
-    "rise": r"\b(tax|vat|up|raise|rise|rose|gr[eo]w\w*|increas\w+|markup|plus|add\w*|with)\b|[涨增加]|提[高升]|含税",
-    "part": r"\b(tip|fee|commission|of)\b|小费|手续费|提成|[的占]|其中",
-    "whole": r"\b(total|altogether|in all|combined|together|including|now)\b|共|总|合计|现在",
-    "rest": r"\b(left|remain\w*|change|difference|how (many|much) (more|fewer|less))\b|剩|还[差有]|[多少差]了?多少|找[我回零]",
-    "share": r"\b(split\w*|shar\w+|evenly|equally|among|between|divid\w+|across)\b|平[分摊均]|[均分]摊|均分|分[给成到]|\baa\b",
-    "each": r"\b(each|per|apiece|average)\b|每|人均|单价",
-    "gain": r"\b(more|another|add\w*|new)\b|又|[增加]",
-    "loss": r"\b(delet\w+|remov\w+|spen[dt]|used?|lost|sold|gave|drop\w*)\b|删|[用花]了|[用花卖去]掉|卖|走了",
-    "harder": r"\b(interest|compound\w*|annual\w*|original\w*|before|(you|i) save\W*$|probability|twice|half|dozen)\b|利[息率]|年化|复利|原来是|省了?多|概率|倍|half",
-}
-
 
 @dataclass(frozen=True)
 class Quantity:
@@ -56,6 +34,11 @@ class Quantity:
     per: str | None
 
 
+@cache
+def _known() -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+
+
 def story_expression(text: str) -> str:
     """The expression for a story whose numbers are digits; empty unless its words settle it."""
     # "一台 45 元" and "45 元一台" are rates, and "一天" alone is one day.
@@ -63,7 +46,7 @@ def story_expression(text: str) -> str:
         text = re.sub(r"(?<![\d.])1(?=[^\x00-\x7f])", "每", text)
     text = re.sub(r"(?<=\d) ?(?:percent|per cent)\b", "%", re.sub(r"100分之([\d.]+)", r"\1%", text))
     text = re.sub(r"\b(in|for|is) an? (?=(?:minute|hour|day|week|year)\b)", r"\1 1 ", text)
-    cues = {name for name, pattern in CUES.items() if re.search(pattern, text, re.A)}
+    cues = {name for name, pattern in _known()["cues"].items() if re.search(pattern, text, re.A)}
     asked = found[1] if (found := ASKED.search(text)) else ""
     quantities = list(_quantities(text))
     if "harder" in cues or re.search(r"\d ?[-+*/^=:] ?\d", text):
@@ -101,7 +84,7 @@ def _same(unit: str, other: str) -> bool:
 
 def _factor(unit: str, target: str) -> str:
     """What turns an amount of one unit into another of the same measure, such as ` * 60`."""
-    for sizes in MEASURES:
+    for sizes in _known()["measures"]:
         old, new = (
             next((size for name, size in sizes.items() if re.fullmatch(name, word)), 0)
             for word in (unit, target)
@@ -112,7 +95,7 @@ def _factor(unit: str, target: str) -> str:
 
 
 def _is_measure(unit: str) -> bool:
-    return any(re.fullmatch(name, unit) for sizes in MEASURES for name in sizes)
+    return any(re.fullmatch(name, unit) for sizes in _known()["measures"] for name in sizes)
 
 
 def _percentage(first: str, second: str, cues: set[str]) -> str:

@@ -24,8 +24,8 @@ STEP = re.compile(
     r"|, (?=(?:all )?(?:times|divided?|multipl\w+|squared)\b|[乘除])|再|然后|之后|最后|的结果"
 )
 PRONOUN = re.compile(
-    r"\b(?:that|it|this|(?:the|that|this) (?:last |previous )?(?:result|answer|total|number))\b(?!')"
-    r"|\bans\b|这个数|结果"
+    r"\b(?:that|it|this|(?:the|that|this) (?:last |previous )?(?:result|answer|total|number))"
+    r"\b(?!')|\bans\b|这个数|结果"
 )
 SYMBOL = re.compile(
     rf"(?<![a-z\d.])(?:{NUMBER})|\b(?:{NAMES})(?=\()|\b(?:pi|mod|xor)\b|\be(?= ?\^)|//|<<|>>"

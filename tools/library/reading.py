@@ -1,13 +1,14 @@
 """Finding the snippet tools' arguments in a request. Explicit syntax outranks marked words."""
 
+import itertools
 import re
-import unicodedata
 from typing import Any
 
-from tools.arithmetic.numerals import ORDINALS, with_digits
-from tools.library.words import keywords
+from tools.library.numbering import ids_in
+from tools.library.words import TERM, keywords
 from tools.runtime import languages
 from tools.runtime.request import Request, code_arguments, trimmed
+from tools.runtime.translations import HAN
 
 LONGEST_READ = 2000
 QUOTED = r"""["“「『《`]([^"”」』》`\n]+)["”」』》`]|(?<![a-z])['‘]([^'’\n]+)['’](?![a-z])"""
@@ -22,27 +23,21 @@ LOOSE_INTRODUCERS = {
     "title": r"\b(?:call it|name it|title it|called|named|titled|title) |标题 ",
     "category": r"\bcategory |分类 ",
 }
-LABEL_END = r"(?=[,，]?\s*(?:and |with )?(?:\b(?:tag|title|name|call|category)|标签|标题|分类)|[。;；!！?？\n]|\.(?!\w)|$)"
+LABEL_END = (
+    r"(?=[,，]?\s*(?:and |with )?(?:\b(?:tags?|tagged|titled?|category|(?:name|call) it)\b"
+    r"|标签|标题|分类)|[。;；!！?？\n]|\.(?!\w)|$)"
+)
+TAGS_BEFORE = re.compile(r"(?:打上?个?|加上?个?|带有?) ?([^，,。]+?) ?的?标签")
 COURTESY = re.compile(
     r"[\s,，]*(?:\b(?:please|pls|plz|thanks|thx|for me)|谢谢|就行|就好|[吧啊哈呀])\W*$", re.I
 )
 HASHTAG = re.compile(r"(?<![\x21-\x7e])#([^\W\d][\w+.-]*)")
 SAME_TAG = re.compile(
-    r"\b(?:that|this|the same|those|these) tags?\b|(?:[这那][个些]|(?:同样|相同|刚才|同一个)的?)标签",
+    r"\b(?:that|this|the same|those|these) tags?\b"
+    r"|(?:[这那][个些]|(?:同样|相同|刚才|同一个)的?)标签",
     re.I,
 )
 
-NUMBER = r"(?<![\w.])(\d{1,18})(?!\w|\.\d)"
-NUMBERED = re.compile(
-    rf"(?:#|\bno\.?|\bnumber|\bid|\bsnip+ets?|\bentry|\bitem|片段|编号|序号|第)[ :#是为]*{NUMBER}|{NUMBER} ?号",
-    re.A,
-)
-POSITION = re.compile(
-    rf"\b({'|'.join(ORDINALS)})\b|(\d+)(?:st|nd|rd|th)\b|第 ?(\d+)(?! ?[号\d])", re.A
-)
-COUNTED = re.compile(
-    r"(?:\b(?:last|first|all|top|oldest|newest)|[前后近]) ?\d|(?<![第\d ]) ?\d+ ?(?:[个条段天]|snippets|days)"
-)
 SPARES = re.compile(
     r"\b(?:except|all but|all of|everything|other than|(?:don.?t|do not|never) (?:delete|remove))\b"
     r"|除了[^，,]*[都全外]|全部|(?:别|不要)删",
@@ -99,6 +94,11 @@ def _prose(request: Request) -> str:
     return request.prose[:LONGEST_READ]
 
 
+def _ids(request: Request) -> list[int]:
+    marked, described = request.spans.get("id", ()), bool(_description(request))
+    return ids_in(_prose(request), " ".join(marked), described, request.focus.snippets_shown)
+
+
 def _given(**arguments: object) -> dict[str, Any]:
     return {name: value for name, value in arguments.items() if value}
 
@@ -123,14 +123,14 @@ def _tags(request: Request) -> list[str]:
     prose = _prose(request)
     if SAME_TAG.search(prose):
         return request.focus.tags
-    marked = [tag for span in request.spans.get("tags", ()) for tag in _listed(span)]
-    stated = _listed(_stated(prose, INTRODUCERS["tags"]))
-    tags = HASHTAG.findall(prose) or stated or marked
-    tags = tags or _listed(_stated(prose, LOOSE_INTRODUCERS["tags"]))
-    if not tags and (
-        before := re.search(r"(?:打上?个?|加上?个?|带有?) ?([^，,。]+?) ?的?标签", prose)
-    ):
-        tags = _listed(before[1])
+    before = TAGS_BEFORE.search(prose)
+    tags = (
+        HASHTAG.findall(prose)
+        or _listed(_stated(prose, INTRODUCERS["tags"]))
+        or [tag for span in request.spans.get("tags", ()) for tag in _listed(span)]
+        or _listed(_stated(prose, LOOSE_INTRODUCERS["tags"]))
+        or _listed(before[1] if before else "")
+    )
     return list(dict.fromkeys(filter(None, map(trimmed, tags))))
 
 
@@ -138,21 +138,17 @@ def _listed(text: str) -> list[str]:
     """The items of a list, up to the first that reads as a new clause."""
     if quoted := re.findall(QUOTED, text):
         return ["".join(groups) for groups in quoted]
-    text = re.sub("(?<=[^目])的.*", "", text)
-    separators = r"\s*(?:[,，、/]|\band\b|&| \+ |[和跟](?=.))\s*"
-    items = [item for item in re.split(separators, text.strip()) if item]
-    if len(items) == 1 and not re.search(r"\b(?:for|so|in|to|and)\b", text):
-        return text.split()
-    tags = []
-    for item in items:
-        words = re.split(r" (?:for|so|in|to|because) ", item)[0]
-        if tags and (
-            len(words.split()) > 2
-            or " ".join(keywords(words)) != " ".join(re.findall(r"[^\W_]+", words))
-        ):
-            break
-        tags.append(words)
-    return tags
+    text = re.split(r" (?:for|so|in|to|because) |(?<!目)的", text)[0]
+    first, *rest = re.split(r"\s*(?:[,，、&] ?(?:and )?| and | [+/] |[和跟](?=.))\s*", text.strip())
+    if not rest:
+        return first.split()
+    return [first, *itertools.takewhile(lambda item: not _is_clause(item), rest)]
+
+
+def _is_clause(item: str) -> bool:
+    size = len(item.split()) + len(HAN.findall(item)) // 3
+    asks = keywords(item) != TERM.findall(item)
+    return size > 2 or (size == 2 and asks) or item in ("save", "保存", "收藏")
 
 
 def _description(request: Request) -> str:
@@ -163,32 +159,3 @@ def _description(request: Request) -> str:
         return quoted[1] or quoted[2]
     marked = " ".join(map(trimmed, request.spans.get("query", ())))
     return marked if keywords(marked) else ""
-
-
-def _ids(request: Request) -> list[int]:
-    """The snippets named by number. A count ("the last 3") or a subject ("HTTP 404") names none."""
-    prose = unicodedata.normalize("NFKC", _prose(request)).lower()
-    # "One" is nearly always a pronoun here, and 一 part of 一下 or 一个.
-    prose = re.sub(
-        r"(?<!snippet )(?<!number )(?<!ty[ -])\bone\b(?! hundred)|(?<![第十百零号段])一(?![号十百千])",
-        " ",
-        prose,
-    )
-    prose = with_digits(prose)
-    if position := POSITION.search(prose):
-        place = ORDINALS.get(position[1]) or int((position[2] or position[3])[:18])
-        meant = position[3] or request.span("id") or not keywords(POSITION.sub(" ", prose))
-        if not meant or _description(request) or len(POSITION.findall(prose)) > 1:
-            return []
-        shown = request.focus.snippets_shown
-        return shown[place - 1 : place] if shown else [place]
-    numbers = [int(number) for number in re.findall(NUMBER, prose, re.A)]
-    named = [int(found[1] or found[2]) for found in NUMBERED.finditer(prose)]
-    if not named and COUNTED.search(prose):
-        return []
-    marked = with_digits(" ".join(request.spans.get("id", ())).lower())
-    bare = all(word.isdigit() for word in keywords(prose))
-    if named or bare or any(str(number) in re.findall(r"\d+", marked) for number in numbers):
-        listed = re.search(r"\d ?号?(?:,|、|-|and|to|[ 和跟到])+(?:#|snippet )?\d", prose)
-        return list(dict.fromkeys(numbers if listed or not named else named))
-    return []

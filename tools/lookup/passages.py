@@ -10,7 +10,8 @@ MOST_QUOTED = 3
 STEM = 4
 # A full stop after an initial or a short abbreviation ends no sentence.
 SENTENCE_END = re.compile(
-    r"(?<=[。！？])(?![”」）])|\n+|(?<=[.!?])(?<!\b[A-Za-z]\.)(?<!\b[A-Z][a-z]\.)(?<!Mrs\.) +(?=[A-Z\"“])"
+    r"(?<=[。！？])(?![”」）])|\n+"
+    r"|(?<=[.!?])(?<!\b[A-Za-z]\.)(?<!\b[A-Z][a-z]\.)(?<!Mrs\.) +(?=[A-Z\"“])"
 )
 ASKING = re.compile(
     r"\b(?:who|what|when|where|which|how|why|was|were|did|does|the|and|about|wiki\w*|tell|look)\b"

@@ -96,7 +96,12 @@ class Context:
     def narrate(self, prompt: Prompt) -> Reply:
         """Stream the model's prose into the answer."""
         prompt = replace(prompt, temperature=self.services.temperature)
-        reply = self.ask(prompt, lambda delta: self.emit(Prose(delta)))
+
+        # Whatever `emit` returns must not reach the model, where true means "stop".
+        def listen(delta: str) -> None:
+            self.emit(Prose(delta))
+
+        reply = self.ask(prompt, listen)
         if reply.cut_off:
             self.show(Text(self.say("runtime.cut_off"), "quiet"))
         return reply

@@ -12,11 +12,7 @@ from tools.arithmetic.syntax import parse, parses
 from tools.arithmetic.wording import expression_in
 
 LINES = Path(__file__).with_name("wordings.tsv").read_text(encoding="utf-8").splitlines()
-PIECES = (
-    "1 2.5 0 ten hundred point 万 点 三 % of + - ( ) , then it 的 折 each 再 sum hex ! and".split(
-        " "
-    )
-)
+PIECES = "1 2.5 0 ten hundred point 万 点 三 % of + - ( ) , then it 的 折 each 再 sum hex ! and"
 
 
 @pytest.mark.parametrize(("sentence", "value"), [line.split("\t") for line in LINES])
@@ -51,7 +47,7 @@ def test_a_follow_up_needs_an_earlier_result():
     assert expression_in("times 3") == ""
 
 
-@given(st.lists(st.sampled_from(PIECES), max_size=9), st.sampled_from(["", " "]))
+@given(st.lists(st.sampled_from(PIECES.split()), max_size=9), st.sampled_from(["", " "]))
 def test_whatever_is_found_parses(pieces, space):
     expression = expression_in(space.join(pieces), previous="-1/3")
     assert not expression or parses(expression)

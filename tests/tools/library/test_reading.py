@@ -14,6 +14,8 @@ def request(prose, shown=(), **spans):
     [
         ("save this, tags: files, utils", {"tags": ["files"]}, {"tags": ["files", "utils"]}),
         ("tags: a1, b2, I need it later", {}, {"tags": ["a1", "b2"]}),
+        ("tags: search, callback, ci/cd", {}, {"tags": ["search", "callback", "ci/cd"]}),
+        ("标签：搜索、排序，帮我存一下", {}, {"tags": ["搜索", "排序"]}),
         ("keep it #io #文件", {}, {"tags": ["io", "文件"]}),
         ("store and tag it async please", {}, {"tags": ["async"]}),
         ("保存，标签用 字符串、校验", {}, {"tags": ["字符串", "校验"]}),
@@ -39,6 +41,7 @@ def test_labels_come_from_syntax_or_marked_words(prose, spans, labels):
         ("把第九号 snippet 扔了吧", 9),
         ("id 是 １８ 的那段删一下", 18),
         ("delete the third one", 3),
+        ("on second thought, delete #4", 4),
         ("delete that last one", 99),
         ("刚才那条还是不要了", 99),
     ],

@@ -1,0 +1,48 @@
+"""Which snippets a sentence names by number or by position."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from tools.arithmetic.numerals import ORDINALS, with_digits
+from tools.library.words import keywords
+
+NUMBER = r"(?<![\w.])(\d{1,18})(?!\w|\.\d)"
+LABEL = r"#|\bno\.?|\bnumber|\bid|\bsnip+ets?|\bentry|\bitem|片段|编号|序号|第"
+LABELLED = re.compile(rf"(?:{LABEL})[ :#是为]*{NUMBER}|{NUMBER} ?号", re.A)
+POSITION = re.compile(
+    rf"\b({'|'.join(ORDINALS)})\b|(\d+)(?:st|nd|rd|th)\b|第 ?(\d+)(?! ?[号\d])", re.A
+)
+COUNTED = re.compile(
+    r"(?:\b(?:last|first|all|top|oldest|newest)|[前后近]) ?\d|\d ?(?:[个条段天]|snippets|days)"
+)
+SEVERAL = re.compile(r"\d ?号?(?:and|to|[-, 、和跟到])+(?:#|snippet )?\d")
+# "One" is nearly always a pronoun here, and 一 part of 一下 or 一个.
+NOT_A_NUMBER = re.compile(
+    r"(?<!snippet )(?<!number )(?<!ty[ -])\bone\b(?! hundred)|(?<![第十百零号])一(?![号十百千])"
+)
+
+
+def ids_in(prose: str, marked: str, described: bool, shown: Sequence[int]) -> list[int]:
+    """A count ("the last 3") or a subject ("HTTP 404") names none.
+
+    `marked` holds the words that the encoder took for a number. A position counts in `shown`,
+    unless the snippet is also `described` ("the first regex one").
+    """
+    prose = with_digits(NOT_A_NUMBER.sub(" ", unicodedata.normalize("NFKC", prose).lower()))
+    labelled = [int(found[1] or found[2]) for found in LABELLED.finditer(prose)]
+    if position := POSITION.search(prose):
+        place = ORDINALS.get(position[1]) or int(position[2] or position[3])
+        meant = position[3] or marked or not keywords(POSITION.sub(" ", prose))
+        if meant and not described and len(POSITION.findall(prose)) == 1 and {*labelled} <= {place}:
+            return list(shown[place - 1 : place]) if shown else [place]
+        if position[3] or not labelled:
+            return []
+    numbers = [int(number) for number in re.findall(NUMBER, prose, re.A)]
+    if labelled:
+        return list(dict.fromkeys(numbers if SEVERAL.search(prose) else labelled))
+    if COUNTED.search(prose):
+        return []
+    alone = all(word.isdigit() for word in keywords(prose))
+    is_marked = set(map(str, numbers)) & set(re.findall(r"\d+", with_digits(marked.lower())))
+    return list(dict.fromkeys(numbers)) if alone or (is_marked and not described) else []
