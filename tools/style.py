@@ -25,7 +25,7 @@ from tools.runtime.tool import Pasted, tool
 from tools.runtime.translations import Phrase, Problem
 from tools.runtime.views import Check, Code, Diff, Part, Table, Text
 
-MAX_CHARACTERS = 200_000
+MAX_CHARACTERS = 100_000
 MOST_ADVICE = 8
 # Formatters that are held to moving nothing but white space (and, in SQL, changing case).
 LAYOUT_ONLY = ("sql", "c", "cpp", "java", "csharp")

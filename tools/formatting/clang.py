@@ -11,9 +11,9 @@ from tools.runtime.languages import extension
 STYLES = {"c": "LLVM", "cpp": "LLVM", "java": "LLVM", "csharp": "Microsoft"}
 # Includes and usings keep their order, which can matter.
 OPTIONS = (
-    "IndentWidth: 4, ColumnLimit: 100, AllowShortFunctionsOnASingleLine: Empty, SortIncludes: Never,"
-    " SortUsingDeclarations: Never, BreakStringLiterals: false, FixNamespaceComments: false,"
-    " ReflowComments: Never"
+    "IndentWidth: 4, ColumnLimit: 100, AllowShortFunctionsOnASingleLine: Empty,"
+    " SortIncludes: Never, SortUsingDeclarations: Never, BreakStringLiterals: false,"
+    " FixNamespaceComments: false, ReflowComments: Never"
 )
 
 

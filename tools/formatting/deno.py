@@ -2,7 +2,9 @@
 
 import json
 import re
+from collections import defaultdict
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from tools.checking.syntax import syntax_tree, text_of
@@ -29,6 +31,9 @@ SCRIPTS = ("javascript", "typescript")
 FUNCTION = re.compile(
     "function_(declaration|expression)|arrow_function|method_definition|generator_"
 )
+SQL_COMMA = re.compile(
+    r"""('(?:\\.|[^'])*'|"[^"]*"|`[^`]*`|--.*|/\*[\s\S]*?\*/|\$\$[\s\S]*?\$\$)|,(?=\S)"""
+)
 LOOP = re.compile("(for|for_in|while|do)_statement")
 
 
@@ -42,7 +47,7 @@ class Deno:
             flags = ("--no-config", "--unstable-sql", "--prose-wrap=preserve", f"--ext={extension}")
             done = pipe([executable(), "fmt", *flags, "-"], code)
             if not done.returncode:
-                return done.stdout
+                return _spaced(done.stdout) if self.language == "sql" else done.stdout
         return None
 
     def lint(self, code: str) -> list[Finding]:
@@ -79,6 +84,11 @@ class Deno:
         return findings
 
 
+def _spaced(sql: str) -> str:
+    """Deno leaves the commas of a list as it found them."""
+    return SQL_COMMA.sub(lambda found: found[1] or ", ", sql)
+
+
 def _span(reported: dict[str, Any]) -> tuple[int, int]:
     return reported["range"]["start"]["bytePos"], reported["range"]["end"]["bytePos"]
 
@@ -107,6 +117,15 @@ def _new_keyword(rule: str, node: "Node", constant: set[int]) -> "tuple[Node, st
     return (declaration, "const") if fixed and (is_function or not _is_top_level(node)) else None
 
 
+@lru_cache(maxsize=8)
+def _uses(scope: "Node") -> "dict[str, list[Node]]":
+    uses = defaultdict(list)
+    for node in descendants(scope):
+        if re.fullmatch("(shorthand.*)?identifier.*", node.type):
+            uses[text_of(node)].append(node)
+    return uses
+
+
 def _is_block_scoped(declaration: "Node") -> bool:
     """Whether `let` means the same: declared once, then used only later and in the same block."""
     block = scope = _above(declaration)
@@ -118,13 +137,12 @@ def _is_block_scoped(declaration: "Node") -> bool:
         return False
     if in_loop and any(FUNCTION.match(it.type) for it in descendants(block)):
         return False
-    words = [it for it in descendants(scope) if re.fullmatch("(shorthand.*)?identifier.*", it.type)]
     for declarator in declaration.named_children:
         name, value = (declarator.child_by_field_name(field) for field in ("name", "value"))
         if not name or name.type != "identifier" or (in_loop and not value):
             return False
         ready = name.end_byte if value and FUNCTION.match(value.type) else declarator.end_byte
-        for use in (it for it in words if it.text == name.text and it != name):
+        for use in (it for it in _uses(scope)[text_of(name)] if it != name):
             redeclared = _above(use).child_by_field_name("name") == use
             if redeclared or not ready <= use.start_byte < block.end_byte:
                 return False

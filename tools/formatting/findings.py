@@ -66,11 +66,11 @@ def edited(code: str, edits: Iterable[Edit]) -> str:
 
 
 def apply(code: str, findings: Sequence[Finding]) -> tuple[str, list[Finding]]:
-    """The code after as many fixes as do not overlap, and those fixes."""
+    """The code after as many fixes as do not overlap, innermost first, and those fixes."""
     applied: list[Finding] = []
     edits: set[Edit] = set()
     reached = -1
-    for finding in sorted(findings, key=lambda it: min(it.edits)):
+    for finding in sorted(findings, key=lambda it: max(edit.end for edit in it.edits)):
         if new := set(finding.edits) - edits:
             if min(new).start <= reached:
                 continue

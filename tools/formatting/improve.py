@@ -40,7 +40,9 @@ class Improvement:
     rewritten: bool = False
 
     def __post_init__(self) -> None:
-        self.best = Tidied(self.formatted, left=tuple(self.styler.lint(self.formatted)))
+        self.start = self.best = Tidied(
+            self.formatted, left=tuple(self.styler.lint(self.formatted))
+        )
         undefined = [it.subject for it in self.best.left if it.rule == "F821"]
         self.free = list(dict.fromkeys(undefined))
 
@@ -57,7 +59,10 @@ class Improvement:
         self._adopt_unless_different(fix(self.best, self.styler, CERTAIN))
 
     def apply_tested_fixes(self) -> None:
-        draft = fix(self.best, self.styler, (*CERTAIN, "tested"))
+        if not any(it.treatment == "tested" and it.edits for it in self.best.left):
+            return
+        # From the start again, since a small fix made first lets a larger one come out neater.
+        draft = fix(self.start, self.styler, (*CERTAIN, "tested"))
         is_new = any(it.treatment == "tested" for it in draft.fixed)
         if is_new and self.baseline and self.baseline.compare(draft.code) is Likeness.SAME:
             self.best, self.likeness = draft, Likeness.SAME

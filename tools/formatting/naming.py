@@ -9,7 +9,7 @@ from tools.checking.outline import FUNCTIONS
 from tools.checking.syntax import python_tree
 from tools.checking.verdict import BUILT_IN
 from tools.formatting.findings import Finding
-from tools.running.statements import Span, span_of
+from tools.running.statements import span_of
 
 DYNAMIC = re.compile(r"\b(?:eval|exec|locals|globals|vars|global|nonlocal)\b")
 
@@ -56,13 +56,13 @@ def renamed(code: str, names: Mapping[str, str]) -> str:
                 callee in own
             ):
                 places += [(it.arg or "", it) for it in keywords]
-    spans: list[tuple[Span, str]] = []
-    for name, place in places:
-        if name in names:
-            span = span_of(place, code)
-            before = re.split(rf"\b{name}\b", span.text(code), maxsplit=1)[0]
-            start = span.start + len(before.encode())
-            spans.append((Span(start, start + len(name.encode())), names[name]))
-    for span, new in sorted(spans, key=lambda pair: -pair[0].start):
-        code = span.replaced(code, new)
-    return code
+    raw = bytearray(code.encode())
+    spans = [(span_of(place, code), name) for name, place in places if name in names]
+    starts = {
+        span.start + found.start(): name
+        for span, name in spans
+        if (found := re.search(rb"(?<!\w)%b(?!\w)" % name.encode(), raw[span.start : span.end]))
+    }
+    for start, name in sorted(starts.items(), reverse=True):
+        raw[start : start + len(name.encode())] = names[name].encode()
+    return raw.decode()

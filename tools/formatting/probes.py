@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from tools.checking.literals import expression, spell
 
 MOST_VARIATIONS = 80
+SMALL = 20
 LARGEST = 1000
 SIMPLE_CALL = re.compile(r"([\w$]+)\((.+)\)")
 ARGUMENTS = "__arguments__"
@@ -21,19 +22,22 @@ def variations(calls: Sequence[str], code: str, language: str) -> list[str]:
     numbers = sorted({n + step for n in mentioned | {1} if n <= LARGEST for step in (-1, 0, 1)})
     texts = [it[1] for it in re.findall(r"""(["'])([^"'\n\\]{1,20})\1""", code)][:8]
     varied: dict[str, bool] = {}
-    for call in calls:
-        node = expression(spell(call, "python", call=True) or "")
-        for index, argument in enumerate(node.args if isinstance(node, ast.Call) else ()):
-            assert isinstance(node, ast.Call)
+    for node in (expression(spell(call, "python", call=True) or "") for call in calls):
+        if not isinstance(node, ast.Call):
+            continue
+        for index, argument in enumerate(node.args):
             for value in _others(argument, numbers, texts):
                 arguments = [*node.args[:index], value, *node.args[index + 1 :]]
                 source = ast.unparse(ast.Call(node.func, arguments, node.keywords))
                 if spelt := spell(source, language, call=True):
-                    risky = isinstance(value, ast.Constant) and isinstance(value.value, int)
-                    varied.setdefault(
-                        spelt, risky and not re.fullmatch("[1-9]|1.|T.*", ast.unparse(value))
-                    )
+                    varied.setdefault(spelt, _may_hang(value))
     return sorted(list(varied)[:MOST_VARIATIONS], key=varied.__getitem__)
+
+
+def _may_hang(value: ast.expr) -> bool:
+    """Loops and recursions miss their end below one, and take too long on large numbers."""
+    number = value.value if isinstance(value, ast.Constant) else None
+    return type(number) is int and not 0 < number <= SMALL
 
 
 def _others(argument: ast.expr, numbers: Sequence[int], texts: Sequence[str]) -> Iterator[ast.expr]:
@@ -45,7 +49,7 @@ def _others(argument: ast.expr, numbers: Sequence[int], texts: Sequence[str]) ->
         case ast.Constant(str() as text):
             yield from map(ast.Constant, ("", text[:1], f" {text.upper()} {text}1", *texts))
         case ast.List([first, *_] as items):
-            for changed in ([], [first], items[::-1], items + items):
+            for changed in ([], [first], items[::-1], items + items, [*items, ast.Constant(None)]):
                 yield ast.List(changed)
             yield from (ast.List([other, *items]) for other in _others(first, numbers, texts))
         case ast.Dict():

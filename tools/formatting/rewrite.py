@@ -7,6 +7,7 @@ from tools.checking.outline import definitions
 from tools.formatting.behaviour import Baseline, Likeness
 from tools.formatting.structure import size
 from tools.formatting.tidy import CERTAIN, Styler, Tidied, fix
+from tools.running.plan import parameter_list
 from tools.runtime.context import Context
 from tools.runtime.languages import label
 from tools.runtime.model import Prompt, Reply, Said
@@ -66,12 +67,7 @@ def _is_neater(draft: Tidied, old: Tidied, language: str) -> bool:
 
     def interface(code: str) -> list[object]:
         found = definitions(code, language)
-        return [
-            re.split(r":\n|\{\n|=>", it.source)[0]
-            if language == "python"
-            else (it.name, it.parameters)
-            for it in found
-        ]
+        return [(it.name, parameter_list(it), [m.name for m in it.methods or ()]) for it in found]
 
     comments = COMMENT.get(language, SCRIPT_COMMENT).findall(old.code)
     if interface(draft.code) != interface(old.code) or any(it not in draft.code for it in comments):

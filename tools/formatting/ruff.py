@@ -79,7 +79,7 @@ def _finding(reported: dict[str, Any], code: str, starts: list[int]) -> Finding:
     return Finding(
         reported["code"],
         reported["location"]["row"],
-        re.split("[\n:]", code[start:end])[0],
+        re.split("[\n:=]", code[start:end])[0],
         reported["message"],
         edits if usable else (),
         fix["applicability"] == "safe",

@@ -18,10 +18,8 @@ SQL_TOKEN = re.compile(r"""('[^']*'|"[^"]*"|`[^`]*`)|([$@:]*\w+|[<>!]=|<>|::|\|\
 
 def same_structure(before: str, after: str, language: str) -> bool:
     """They differ in layout alone."""
-    return (
-        before == after
-        or ((shape := _shape(before, language)) is not None
-        and shape == _shape(after, language))
+    return before == after or (
+        (shape := _shape(before, language)) is not None and shape == _shape(after, language)
     )
 
 

@@ -12,7 +12,7 @@ from tools.formatting.ruff import Ruff
 from tools.runtime.languages import label
 from tools.runtime.translations import Problem
 
-MOST_ROUNDS = 6
+MOST_ROUNDS = 8
 CERTAIN = ("safe", "exact")
 
 

@@ -54,8 +54,8 @@ def _overridden(code: str, language: str, values: Sequence[Value]) -> str:
     return code
 
 
-def _header(function: Definition) -> str:
-    """Its parameter list, with the optional ones too."""
+def parameter_list(function: Definition) -> str:
+    """As written, with the optional parameters too."""
     source = function.source
     after_name = re.search(rf"(?<![\w$@.]){re.escape(function.name)}\b[^(\n]*?(\(|=>)", source)
     if not after_name or after_name[1] == "=>":
@@ -64,12 +64,14 @@ def _header(function: Definition) -> str:
 
 
 def _takes(function: Definition, name: str) -> bool:
-    return bool(name and re.search(rf"(?:^|,)\s*{re.escape(name)}\b", _header(function)))
+    return bool(name and re.search(rf"(?:^|,)\s*{re.escape(name)}\b", parameter_list(function)))
 
 
 def _receiver(code: str, language: str, values: Sequence[Value]) -> Definition | None:
     entries = [it.name for it in entry_points(code, language)]
-    functions = [it for it in definitions(code, language) if it.methods is None and _header(it)]
+    functions = [
+        it for it in definitions(code, language) if it.methods is None and parameter_list(it)
+    ]
 
     def fit(function: Definition) -> tuple[object, ...]:
         named = sum(_takes(function, it.name) for it in values)
@@ -79,7 +81,7 @@ def _receiver(code: str, language: str, values: Sequence[Value]) -> Definition |
 
 
 def _call(function: Definition, language: str, values: Sequence[Value]) -> str:
-    header = _header(function)
+    header = parameter_list(function)
     if len(values) < len(function.parameters):
         raise Problem("run.too_few", call=f"{function.name}({header})")
     if all(_takes(function, it.name) for it in values):

@@ -1,8 +1,10 @@
 """Finding a program's top-level assignments, and the expression that it ends with."""
 
 import ast
+import itertools
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from tools.checking.syntax import python_tree, syntax_tree, text_of
 
@@ -22,12 +24,15 @@ class Span:
         return raw[: self.start].decode() + text + raw[self.end :].decode()
 
 
+@lru_cache(maxsize=1)
+def _line_starts(code: str) -> list[int]:
+    return [0, *itertools.accumulate(map(len, code.encode().splitlines(keepends=True)))]
+
+
 def span_of(node: ast.expr | ast.arg | ast.keyword | ast.stmt, code: str) -> Span:
-    lengths = [len(line) for line in code.encode().splitlines(keepends=True)]
-    return Span(
-        sum(lengths[: node.lineno - 1]) + node.col_offset,
-        sum(lengths[: (node.end_lineno or 1) - 1]) + (node.end_col_offset or 0),
-    )
+    starts = _line_starts(code)
+    end = starts[(node.end_lineno or 1) - 1] + (node.end_col_offset or 0)
+    return Span(starts[node.lineno - 1] + node.col_offset, end)
 
 
 def assignments(code: str, language: str) -> dict[str, ast.expr | Span]:

@@ -54,7 +54,7 @@ def engine(python: Path) -> Engine:
     if (tried := subprocess.run(probe, capture_output=True, text=True)).returncode:
         raise Problem("sandbox.bubblewrap_blocked", error=tried.stderr.strip())
     try:
-        describe = [python.expanduser(), "-E", "-c", DESCRIBE]
+        describe = [str(python.expanduser()), "-E", "-c", DESCRIBE]
         done = subprocess.run(describe, input=b"", capture_output=True, check=True, timeout=60)
         found = json.loads(done.stdout.splitlines()[-1])
     except (OSError, subprocess.SubprocessError, ValueError, IndexError) as error:

@@ -1,7 +1,6 @@
 """Deno with every permission withheld: the boundary around JavaScript and Pyodide."""
 
 import os
-from pathlib import Path
 
 from deno import find_deno_bin
 
@@ -26,12 +25,9 @@ def environment() -> dict[str, str]:
     return {**needed, **QUIET, "DENO_DIR": __file__}
 
 
-def command(script: str, *flags: str, folder: Path | None = None) -> tuple[str, ...]:
-    """Run one of the guest's scripts, which may read `folder` and is told where that is."""
-    # In a list of paths Deno takes a doubled comma for a literal one.
-    grant = [f"--allow-read={str(folder).replace(',', ',,')}"] if folder else []
-    arguments = [str(folder)] if folder else []
-    return (executable(), "run", *LOCKED, *flags, *grant, str(GUEST / script), *arguments)
+def command(script: str, *flags: str) -> tuple[str, ...]:
+    """Run one of the guest's scripts."""
+    return (executable(), "run", *LOCKED, *flags, str(GUEST / script))
 
 
 def engine() -> Engine:

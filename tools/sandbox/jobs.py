@@ -19,6 +19,7 @@ from tools.sandbox.worker import OUTPUT_BYTES, Ending
 # Python stops itself at the deadline, which saves the worker. It is killed if that fails.
 GRACE_SECONDS = 0.25
 LIMITS = ("timeout", "memory", "output")
+FATAL = re.compile(r"^(\w+Error): (.*)\n\Z", re.M)
 OUT_OF_MEMORY = re.compile(r"out of memory|\bOOM\b|Fatal JavaScript invalid (size|array)")
 
 
@@ -96,7 +97,9 @@ def post_mortem(program: Program, ending: Ending) -> Report:
         return Report(obstacle=ending.limit)
     if ending.exit_code and OUT_OF_MEMORY.search(ending.stderr[-4000:]):
         return Report(obstacle="memory")
-    crash = Crash("SystemExit", str(ending.exit_code), file=main_file(program))
+    last_words = FATAL.search(ending.stderr[-4000:])
+    kind, message = last_words.groups() if last_words else ("SystemExit", str(ending.exit_code))
+    crash = Crash(kind, message, file=main_file(program))
     if ending.exit_code:
         return Report(exit_code=ending.exit_code, crash=crash)
     return Report(probed=tuple(Probed(probe, crash=crash) for probe in program.probes))

@@ -66,6 +66,8 @@ class Pool:
             with one_at_a_time:
                 cancel.check()
                 while engine not in workers or not workers[engine].alive:
+                    if engine in workers:
+                        workers[engine].kill()
                     workers[engine] = self._take(engine)
                     with cancel.interrupting(workers[engine].kill):
                         workers[engine].wait_until_ready()

@@ -28,10 +28,13 @@ V8_FLAGS = (
     f"--v8-flags=--wasm-max-mem-pages={deno.MEMORY_MB * 16},"
     "--stack-size=4000,--wasm-stack-switching-stack-size=4000"
 )
+# As the working folder, since Deno would split a path at its commas.
+READ_OWN_FOLDER = "--allow-read=."
 
 
 def engine(cache_dir: Path, report: Report) -> Engine:
-    recipe = hashlib.sha256((GUEST / "snapshot.js").read_bytes()).hexdigest()[:8]
+    sources = [GUEST / "snapshot.js", *sorted(GUEST.glob("*.py"))]
+    recipe = hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()[:8]
     folder = cache_dir.resolve() / f"pyodide-{VERSION}-{recipe}"
     try:
         if not folder.exists():
@@ -40,8 +43,8 @@ def engine(cache_dir: Path, report: Report) -> Engine:
         raise Problem("sandbox.unwritable", path=cache_dir, error=error.strerror) from error
     if not all((folder / name).is_file() for name in (*FILES, "snapshot.bin")):
         raise Problem("sandbox.damaged", path=folder)
-    command = deno.command("python.js", V8_FLAGS, folder=folder)
-    return Engine("Pyodide (Python 3.14)", command, deno.environment())
+    command = deno.command("pyodide.js", V8_FLAGS, READ_OWN_FOLDER)
+    return Engine("Pyodide (Python 3.14)", command, deno.environment(), folder)
 
 
 def install(folder: Path, report: Report) -> None:
@@ -55,7 +58,7 @@ def install(folder: Path, report: Report) -> None:
         report(Status("starting", "Pyodide"))
         for name in FILES:
             shutil.copyfile(package / name, staged / name)
-        snapshot = deno.command("snapshot.js", V8_FLAGS, folder=staged)
+        snapshot = deno.command("snapshot.js", V8_FLAGS, READ_OWN_FOLDER)
         memory = set_up(snapshot, deno.environment(), staged, "sandbox.no_start")
         (staged / "snapshot.bin").write_bytes(memory)
         try:

@@ -36,6 +36,7 @@ class Engine:
     name: str
     command: tuple[str, ...]
     environment: Mapping[str, str] = field(compare=False)
+    folder: Path = Path(GUEST.anchor)
     forks: bool = False
 
 
@@ -99,7 +100,7 @@ class Worker:
             self._process = subprocess.Popen(
                 engine.command,
                 env=engine.environment,
-                cwd=GUEST.anchor,
+                cwd=engine.folder,
                 stdin=pipe,
                 stdout=pipe,
                 stderr=pipe,

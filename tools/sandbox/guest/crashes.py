@@ -33,9 +33,25 @@ def printed(error: BaseException) -> str:
     while pending:
         link = pending.pop()
         link.stack[:] = [frame for frame in link.stack if not frame.filename.startswith(HARNESS)]
+        if hasattr(link.stack, "format_frame_summary"):
+            draw_each_place_once(link.stack)
         linked = [link.__cause__, link.__context__, *(getattr(link, "exceptions", None) or ())]
         pending += filter(None, linked)
     return "".join(report.format()).replace(f'File "{FOLDER}', 'File "')
+
+
+def draw_each_place_once(stack: Any) -> None:
+    """Python parses the source of each of a runaway recursion's frames, only to fold them away."""
+    draw = stack.format_frame_summary
+    drawn: dict[object, str] = {}
+
+    def remembered(frame: Any, **options: object) -> str:
+        place = frame.filename, frame.name, frame.lineno, frame.colno, frame.end_colno
+        if place not in drawn:
+            drawn[place] = draw(frame, **options)
+        return drawn[place]
+
+    stack.format_frame_summary = remembered
 
 
 def describe(error: BaseException, own_files: Container[str]) -> dict[str, Any]:

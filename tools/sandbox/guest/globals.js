@@ -21,6 +21,8 @@ export class Exit {
 }
 
 export function withheld(kind, subject, message) {
+  // A program that catches one of these has still not done what it was written to do.
+  if (kind === "network" || kind === "input") host.refused(kind);
   return Object.assign(new Error(message), { [withheld.mark]: [kind, subject] });
 }
 withheld.mark = Symbol("withheld");
@@ -29,6 +31,7 @@ export function builtin(specifier) {
   const name = specifier.replace(/^node:/, "");
   const kind = REFUSED_MODULES[name];
   if (kind) throw withheld(kind, name, `Cannot use module '${name}' here`);
+  if (name === "test") return Object.assign(test, { test, it: test, describe: test, suite: test });
   const module = process.getBuiltinModule(specifier);
   if (name !== "fs") return module;
   const readFileSync = (path, options) => {
@@ -36,6 +39,11 @@ export function builtin(specifier) {
     return options ? input() : Buffer.from(input());
   };
   return { ...module, readFileSync };
+}
+
+/** Outside `deno test`, Deno's own `node:test` would skip every test without a word. */
+async function test(...parts) {
+  await parts.at(-1)({ test });
 }
 
 function input() {
@@ -49,7 +57,7 @@ function define(target, name, get) {
   Object.defineProperty(target, name, { get, set, configurable: true });
 }
 
-/** `next` has the job's `stdin`, and hears its `stdout`, `stderr` and each `failedAssert`. */
+/** `next` has the job's `stdin`, and hears its `stdout`, `stderr`, `failedAssert` and `refused`. */
 export function prepare(next) {
   host = next;
   for (const timer of timers) clearTimeout(timer);
@@ -85,6 +93,7 @@ for (const name of ["setTimeout", "setInterval"]) {
     return timer;
   }, schedule);
 }
+globalThis.fetch = () => Promise.reject(withheld("network", "", "fetch failed"));
 const environment = {};
 define(process, "env", () => environment);
 define(globalThis, "alert", () => (message) => console.log(message));

@@ -22,7 +22,7 @@ from types import FrameType, ModuleType
 from typing import Any
 
 from . import crashes
-from .obstacles import Limit, NoInput, audit, obstacle
+from .obstacles import Limit, NoInput, audit, obstacle, refusals
 
 MAX_VALUE = 20_000
 MAX_YIELDS = 20
@@ -49,6 +49,7 @@ class Job:
         self.lines: set[int] = set()
 
     def run(self) -> dict[str, Any]:
+        refusals.clear()
         with workspace(self.order, self.main) as stderr:
             try:
                 self.alarm(max(self.order["seconds"], 0.001))
@@ -64,6 +65,8 @@ class Job:
                     self.alarm(0)
             except Limit as limit:
                 self.note_obstacle(limit)
+        if refusals:
+            self.report["obstacle"] = refusals[0]
         return {**self.report, "lines_run": sorted(self.lines)}
 
     def execute(self) -> None:
@@ -164,8 +167,9 @@ def workspace(order: dict[str, Any], main: ModuleType) -> Iterator[io.TextIOWrap
             with contextlib.suppress(Exception):
                 stream.flush()
         sys.path[:] = path
-        for name in [name for name in sys.modules if name.partition(".")[0] in own]:
-            del sys.modules[name]
+        packages = tuple(f"{name}." for name in own)
+        for name in [*own, *(name for name in list(sys.modules) if name.startswith(packages))]:
+            sys.modules.pop(name, None)
         sys.modules.update(shadowed)
         for cached in [key for key in sys.path_importer_cache if key.startswith(str(folder))]:
             del sys.path_importer_cache[cached]

@@ -53,6 +53,7 @@ class Job {
       ...this.order,
       stdout: (bytes) => this.print(bytes),
       stderr: (bytes) => write(stderr, bytes),
+      refused: (kind) => this.report.obstacle = kind,
       failedAssert: (error) => this.failedAssert ??= error,
     });
     const ending = await finish(() => this.modules.start());

@@ -139,8 +139,7 @@ export class Modules {
 
 /** Steps aside for a program that declares a `module` or `exports` of its own. */
 function unless(code) {
-  return (name) =>
-    new RegExp(`^(const|let|class) +${name}\\b`, "m").test(code) ? `_$${name}` : name;
+  return (name) => new RegExp(`\\b(const|let|class) +${name}\\b`).test(code) ? `_$${name}` : name;
 }
 
 function synthetic(exports) {

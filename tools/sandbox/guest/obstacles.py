@@ -11,7 +11,6 @@ from typing import Any, NoReturn
 WEBASSEMBLY = sys.platform == "emscripten"
 NETWORK = (
     "socket.connect",
-    "socket.bind",
     "socket.sendto",
     "socket.getaddrinfo",
     "socket.gethostby",
@@ -30,13 +29,16 @@ STANDS_FOR = {
     "curses": "display",
 }
 
+# A program that caught one of these has still not done what it was written to do.
+refusals: list[str] = []
+
 
 class Limit(BaseException):
     """Ends a program at a limit, past its `except Exception`."""
 
 
 def refuse(kind: str, error: Exception) -> NoReturn:
-    vars(error)["withheld"] = kind
+    refusals.append(kind)
     raise error
 
 
@@ -44,6 +46,9 @@ def audit(event: str, arguments: object) -> None:
     """Only makes refusals clear and prompt: the boundary itself lies outside this interpreter."""
     if event.startswith(NETWORK):
         refuse("network", OSError(errno.ENETUNREACH, "Network is unreachable"))
+    if event == "socket.bind":
+        # Not noted, since libraries bind a socket on import just to see whether they can.
+        raise OSError(errno.EADDRNOTAVAIL, "Cannot assign requested address")
     if WEBASSEMBLY and event.startswith(PROCESSES):
         refuse("subprocess", OSError(errno.ENOTSUP, "Processes are not supported"))
 
@@ -79,7 +84,9 @@ def obstacle(error: BaseException) -> tuple[str, str]:
         return "package", "tzdata"
     if type(error).__name__ == "TclError" and "display" in text:
         return "display", ""
-    return refusal_behind(error), ""
+    if isinstance(error, OSError) and error.errno == errno.EADDRNOTAVAIL:
+        return "network", ""
+    return "", ""
 
 
 def missing_module(name: str) -> tuple[str, str]:
@@ -87,14 +94,3 @@ def missing_module(name: str) -> tuple[str, str]:
     if dot and top in sys.modules:
         return "", ""
     return STANDS_FOR.get(top, "package") if WEBASSEMBLY else "package", top
-
-
-def refusal_behind(error: BaseException | None) -> str:
-    """Libraries wrap a refused connection in errors of their own, several deep."""
-    for _ in range(10):
-        if error is None:
-            break
-        if "withheld" in vars(error):
-            return str(vars(error)["withheld"])
-        error = error.__cause__ or error.__context__
-    return ""

@@ -7,8 +7,10 @@ import random
 import signal
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
+from .crashes import FOLDER
 from .harness import serve
 
 
@@ -39,4 +41,5 @@ def main(alarm: Callable[[float], object]) -> None:
     policy = type("Policy", (patched.events._BaseDefaultEventLoopPolicy,), {"_loop_factory": Loop})
     patched.events._set_event_loop_policy(policy())
     random.seed()
+    Path(FOLDER).mkdir(exist_ok=True)
     serve(signal.SIGINT, alarm)

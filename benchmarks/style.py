@@ -1,0 +1,62 @@
+"""Tidies HumanEval's reference solutions, and counts those that then fail their hidden tests.
+
+    python -m benchmarks.style [--rewrite] [--limit N]
+
+With `--rewrite` the model is asked to rewrite each one too.
+"""
+
+import argparse
+import statistics
+import time
+from collections import Counter
+from dataclasses import replace
+
+from assistant.build import build
+from assistant.settings import Settings
+from benchmarks.humaneval import problems
+from tools.runtime.context import Context
+from tools.runtime.execution import Outcome, Program
+from tools.runtime.request import Focus
+from tools.style import optimize_code_style
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rewrite", action="store_true")
+    parser.add_argument("--limit", type=int)
+    options = parser.parse_args()
+    assistant = build(Settings(backend="auto" if options.rewrite else "none"))
+    context = Context(assistant.services)
+    goal = "rewrite" if options.rewrite else ""
+    counts: Counter[str] = Counter()
+    seconds = []
+    try:
+        with context.sandbox.screening(context.cancel) as run:
+            for task in problems()[: options.limit]:
+                code = task.prompt + task.canonical_solution
+                started = time.monotonic()
+                result = replace(context, focus=Focus()).call(
+                    optimize_code_style, code=code, language="python", goal=goal
+                )
+                seconds.append(time.monotonic() - started)
+                scored = run(Program(task.with_tests(result.code), seconds=60))
+                if scored.outcome is not Outcome.OK:
+                    counts["broken"] += 1
+                    print(task.task_id, scored.outcome, scored.crash, result.code, sep="\n")
+                counts.update([f"check {result.check}", *(note.key for note in result.notes)])
+                counts["rewritten"] += any(
+                    it.text.key == "style.rewritten" for it in result.changes
+                )
+        if options.rewrite:
+            print(f"model: {context.model.info.name}")
+    finally:
+        assistant.close()
+    print(f"broken: {counts['broken']} of {len(seconds)}")
+    print(f"median: {statistics.median(seconds):.2f} s")
+    for name in sorted(counts.keys() - {"broken"}):
+        print(f"{name}: {counts[name]}")
+    return int(bool(counts["broken"]))
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

@@ -1,0 +1,101 @@
+import shutil
+import socket
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import psutil
+import pytest
+
+from assistant.settings import Settings
+from tools.runtime.cancel import Cancel, Stopped
+from tools.runtime.execution import Program
+from tools.runtime.translations import Problem
+from tools.sandbox import open_sandbox, pyodide
+
+ENDLESS = Program("while True: pass", seconds=600)
+PARENT = """
+from tools.runtime.cancel import Cancel
+from tools.runtime.execution import Program
+from tools.sandbox import deno
+from tools.sandbox.pool import Pool
+
+with Pool({"javascript": deno.engine()}).screening(Cancel()) as run:
+    run(Program("", "javascript"))
+    print("started", flush=True)
+    run(Program("while (true);", "javascript", seconds=600))
+"""
+
+
+def test_each_run_has_a_process_and_random_numbers_of_its_own(sandbox):
+    code = "import math, random\nprint(hasattr(math, 'seen'), random.random())\nmath.seen = 1"
+    first, second = (sandbox.run(Program(code, seconds=30), Cancel()).stdout for _ in range(2))
+    assert second.startswith("False")
+    assert first != second
+
+
+def test_cancelling_ends_a_run(sandbox):
+    cancel = Cancel()
+    with sandbox.screening(cancel) as run, pytest.raises(Stopped):
+        run(Program(""))
+        threading.Timer(0.1, cancel.set).start()
+        run(ENDLESS)
+
+
+def test_no_process_outlives_a_killed_parent():
+    root = Path(__file__).parents[3]
+    with subprocess.Popen(
+        [sys.executable, "-c", PARENT], stdout=subprocess.PIPE, cwd=root
+    ) as parent:
+        assert parent.stdout.readline().strip() == b"started"
+        children = psutil.Process(parent.pid).children(recursive=True)
+        while not any(child.status() == psutil.STATUS_RUNNING for child in children):
+            pass
+        parent.kill()
+    left = children
+    for _ in range(300):
+        _, left = psutil.wait_procs(left, timeout=0.1)
+        # Without an init process that reaps them, the dead stay listed.
+        if not (left := [it for it in left if is_working(it)]):
+            break
+    assert children
+    assert not left
+
+
+def is_working(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+@pytest.fixture
+def dead_mirror(monkeypatch):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("NPM_CONFIG_REGISTRY", f"http://127.0.0.1:{unused.getsockname()[1]}")
+        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+        yield
+
+
+def test_a_failed_download_says_what_to_do_and_leaves_nothing(dead_mirror, tmp_path):
+    statuses = []
+    with pytest.raises(Problem, match="NPM_CONFIG_REGISTRY"):
+        open_sandbox(tmp_path, None, statuses.append)
+    assert statuses[0].state == "downloading"
+    assert not list(tmp_path.iterdir())
+
+
+def test_once_installed_it_starts_offline_from_any_folder(sandbox, dead_mirror, tmp_path):
+    installed = pyodide.engine(Settings().cache_dir, print).folder
+    cache = tmp_path / "缓存 a,b"
+    shutil.copytree(installed, cache / installed.name)
+    statuses = []
+    open_sandbox(cache, None, statuses.append).close()
+    assert not statuses
+
+
+def test_a_wrong_interpreter_is_explained(run_natively, tmp_path):
+    with pytest.raises(Problem, match="not a working Python"):
+        open_sandbox(tmp_path, tmp_path / "python", print)
