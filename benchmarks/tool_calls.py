@@ -55,12 +55,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-1.7B-Instruct")
     parser.add_argument("--only", choices=["native", "schema"])
+    parser.add_argument("--threads", type=int, default=0, help="by default Ollama chooses")
     arguments = parser.parse_args()
     weights = find_weights(arguments.model, Settings().cache_dir, lambda status: None)
     print(weights.name)
     with OllamaServer() as server:
         os.environ["OLLAMA_HOST"] = server.host
-        name = server.add("tool-calls:latest", weights.path, TEMPLATE)
+        name = server.add("tool-calls:latest", weights.path, TEMPLATE, arguments.threads)
         assistant = build(Settings(backend="ollama", model=name))
         context = Context(assistant.services)
         if not context.model.info.supports_tools:

@@ -41,8 +41,6 @@ class OllamaServer:
             "OLLAMA_HOST": self.host,
             "OLLAMA_NO_CLOUD": "1",
             "OLLAMA_NOPRUNE": "1",
-            # As in the embedded backend: long spins crawl on a busy machine.
-            "GOMP_SPINCOUNT": "3000",
             # It is its own proxy, and no proxy at all, so a pull by mistake goes nowhere.
             "HTTPS_PROXY": f"http://{self.host}",
         }
@@ -81,9 +79,13 @@ class OllamaServer:
                         member.kill()
             process.wait()
 
-    def add(self, name, gguf, template):
-        """Import `gguf` as `name`, unless an earlier run imported just that."""
+    def add(self, name, gguf, template, threads=1):
+        """Import `gguf` as `name`, unless an earlier run imported just that.
+
+        Ollama's threads spin while they wait for one another, so on a busy machine one is fastest.
+        """
         recipe = f'# {gguf.stat().st_size} bytes\nFROM "{gguf}"\nTEMPLATE """{template}"""\n'
+        recipe += f"PARAMETER num_thread {threads}\n"
         done = self._home / f"{name.replace(':', '-')}.Modelfile"
         if not done.exists() or done.read_text("utf-8") != recipe:
             draft = done.with_suffix(f".{os.getpid()}")

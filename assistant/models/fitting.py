@@ -8,7 +8,9 @@ from dataclasses import replace
 from tools.runtime.model import Prompt, Said
 
 # Few backends lend their tokenizer. Each match is about one token, erring towards too many.
-TOKEN = re.compile(rb" ?[A-Z]?[a-z]{1,5}| ?[A-Z]{1,2}|\n? {2,16}| ?[!-/:-@\[-`{-~]|.", re.S)
+TOKEN = re.compile(
+    rb" ?[A-Z]?[a-z]{1,5}| ?[A-Z]{1,2}|\n? {2,16}| ?[!-/:-@\[-`{-~]|[\xe3-\xef].|.", re.S
+)
 MESSAGE_TOKENS = 8
 TEMPLATE_TOKENS = 48
 TOOL_TEMPLATE_TOKENS = 128

@@ -16,6 +16,7 @@ from tools.runtime.translations import Phrase, Problem
 
 PATIENCE = 60.0
 SLOWEST_READING = 25  # tokens a second
+SLOWEST_WRITING = 5
 STUCK_AFTER = 20  # equal pieces in a row
 
 
@@ -56,6 +57,9 @@ class ServedModel(ABC):
 
     def pieces(self, prompt: Prompt, cancel: Cancel) -> Generator[Piece, None, None]:
         patience = PATIENCE + prompt_tokens(prompt) / SLOWEST_READING
+        if prompt.tools:
+            # A server holds a call back until all of it is written.
+            patience += prompt.max_tokens / SLOWEST_WRITING
         asked = time.monotonic()
 
         def is_overdue() -> bool:

@@ -14,6 +14,7 @@ from typing import TypeVar
 from tools.runtime.cancel import Cancel, Stopped
 
 T = TypeVar("T")
+_STARTING = threading.Lock()
 
 
 @cache
@@ -40,7 +41,8 @@ def relay(
             items.put(StopIteration())
 
     with cancel.interrupting(lambda: items.put(Stopped())):
-        task = asyncio.run_coroutine_threadsafe(pump(), _loop())
+        with _STARTING:
+            task = asyncio.run_coroutine_threadsafe(pump(), _loop())
         try:
             while True:
                 try:
