@@ -41,9 +41,11 @@ class Entry:
     subject: Patterns = ()
     when: Mapping[str, Patterns] = field(default_factory=dict)
     general: bool = False
+    # The examples, which only the tests read.
     run: str = ""
     language: str = ""
     paste: str | Sequence[str] = ()
+    code: str = ""
 
     def explain(self, clues: Clues, locale: Locale) -> Explanation | None:
         """None unless every pattern matches and every fact that the wording needs is known."""

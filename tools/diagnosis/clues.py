@@ -22,7 +22,9 @@ MAX_TEXT = 6_000
 MAX_CODE = 20_000
 NEARBY_LINES = 8
 
-CURLY_QUOTES = str.maketrans("‘’", "''")
+# gcc quotes names this way in a UTF-8 locale.
+CURLY_QUOTED = re.compile("[‘“]([^‘’“”\n]*)[’”]")
+LITERAL = re.compile(r"""[-\d.]+|[\[{"'].*(?<!\))""")
 SUGGESTION = re.compile(r"[Dd]id you mean(?::|\?| to write)? +['\"`]?([\w$.]*[\w$])")
 
 
@@ -37,13 +39,13 @@ class Clues:
     @cached_property
     def headline(self) -> str:
         headline = f"{self.traceback.error_type}: {self.traceback.message}"
-        return headline[:MAX_HEADLINE].translate(CURLY_QUOTES)
+        return CURLY_QUOTED.sub(r"'\1'", headline[:MAX_HEADLINE])
 
     @cached_property
     def text(self) -> str:
         text, half = self.traceback.text or self.headline, MAX_TEXT // 2
         ends = text if len(text) <= MAX_TEXT else f"{text[:half]}\n{text[-half:]}"
-        return ends.translate(CURLY_QUOTES)
+        return CURLY_QUOTED.sub(r"'\1'", ends)
 
     @cached_property
     def lead_up(self) -> list[str]:
@@ -59,6 +61,11 @@ class Clues:
     def line(self) -> str:
         place = self.traceback.place
         return ((place and place.source) or "".join(self.lead_up[-1:])).strip()[:MAX_LINE]
+
+    @property
+    def function(self) -> str:
+        place = self.traceback.place
+        return place.function if place and "<" not in place.function else ""
 
     @property
     def raised_in_library(self) -> bool:
@@ -97,14 +104,19 @@ def subject(facts: Facts) -> str:
 
 
 def origin(facts: Facts) -> str:
-    """What the subject was last assigned, above the failing line."""
+    """What the subject was last assigned, unless that is a literal and so cannot be at fault."""
     if not (name := re.escape(facts.get("subject"))):
         return ""
     assignment = re.compile(rf"\s*+(?:(?:const|let|var) +)?{name} *(?::[^=]+)?=(?!=) *(.+?);?$")
-    rebinding = re.compile(rf"\b(?:def|function|for|as|lambda)\b.*\b{name}\b|\b{name}\b.*=>")
+    rebinding = re.compile(
+        rf"\b(?:def|function|for|as|lambda)\b.*\b{name}\b|\b{name}\b(?:.*=>| *[-+*/]=)"
+    )
     for line in reversed(facts.clues.lead_up[:-1]):
         if found := assignment.match(line):
-            return found[1]
+            if LITERAL.fullmatch(found[1]):
+                # In a loop, the failing line may have replaced the value on an earlier round.
+                found = assignment.match(facts.clues.line)
+            return found[1] if found else ""
         if rebinding.search(line):
             break
     return ""
@@ -166,14 +178,12 @@ def import_line(facts: Facts) -> str:
     return python_names()["imports"].get(name, f"import {name}" if is_module else "")
 
 
-def standard_module(facts: Facts) -> str:
-    module = facts.get("module").partition(".")[0]
-    return module if module in sys.stdlib_module_names else ""
-
-
 def builtin(facts: Facts) -> str:
-    name = facts.get("subject")
-    return name if name in vars(builtins) else ""
+    """The built-in function that the line calls and a variable has replaced."""
+    called = {*re.findall(r"(?<![\w.])(\w+)\(", facts.clues.line)} & vars(builtins).keys()
+    assigned = {*re.findall(r"^[ \t]*+(\w+) *=(?!=)", facts.get("code"), re.M)}
+    assigned |= {facts.get("subject"), *(it.name for it in facts.clues.variables)}
+    return min(called & assigned, default="")
 
 
 DERIVED: dict[str, Callable[[Facts], str]] = {
@@ -183,7 +193,7 @@ DERIVED: dict[str, Callable[[Facts], str]] = {
     "line": lambda facts: facts.clues.line,
     "nearby": lambda facts: "\n".join(facts.clues.lead_up[-NEARBY_LINES:]) or facts.clues.line,
     "code": lambda facts: facts.clues.code[:MAX_CODE] or facts.clues.line,
-    "function": lambda facts: place.function if (place := facts.clues.traceback.place) else "",
+    "function": lambda facts: facts.clues.function,
     "subject": subject,
     "origin": origin,
     "producer": producer,
@@ -192,6 +202,5 @@ DERIVED: dict[str, Callable[[Facts], str]] = {
     "near_key": near_key,
     "package": package,
     "import_line": import_line,
-    "standard_module": standard_module,
     "builtin": builtin,
 }

@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
-from tools.diagnosis.templates import Known, Patterns, capture
+from tools.diagnosis.templates import Known, Patterns, capture, listed
 
 # Stands for the candidate while a `subject` pattern is tried on the line.
 MARK = "§"
 
 STRING = r"""(?:"[^"]*+"|'[^']*+')"""
 BRACKETS = rf"""[(\[](?:{STRING}|[^()\[\]'"]|[(\[](?:{STRING}|[^()\[\]'"])*+[)\]])*+[)\]]"""
-START = re.compile(rf"(?<![fF]){STRING}|#.*|(?<![\w$.])(?P<name>(?!\d)[\w$]++)|(?P<group>\()")
+START = re.compile(rf"(?<![fF]){STRING}|#.*|(?<![\w$.])(?P<name>[\w$]++)|(?P<group>\()")
 GROUP = re.compile(BRACKETS)
 STEP = re.compile(rf"\??\.[\w$]++|{BRACKETS}")
 KEYWORD = re.compile(r"and|await|elif|else|for|if|in|is|new|not|of|or|return|while|yield")
@@ -34,7 +35,7 @@ def operands(line: str) -> Iterator[range]:
 def carets_under(line: str, report: str) -> range | None:
     """The columns of the line that the report marks with `^`."""
     rows = report.split("\n")
-    for row, below in reversed(list(zip(rows, rows[1:], strict=False))):
+    for row, below in reversed(list(pairwise(rows))):
         if row.strip() == line and (carets := CARETS.fullmatch(below)):
             indent = row.index(line)
             return range(carets.start(1) - indent, carets.end(1) - indent)
@@ -43,16 +44,16 @@ def carets_under(line: str, report: str) -> range | None:
 
 def suspects(patterns: Patterns, line: str, report: str, known: Known) -> set[str]:
     """The expressions that stand where a pattern has its mark, or those of them at the carets."""
-    spans = [
-        span
-        for span in operands(line)
-        if capture(patterns, line[: span.start] + MARK + line[span.stop :], known) is not None
-    ]
-    if carets := carets_under(line, report):
-        beside = [
-            span
-            for span in spans
-            if carets.start - span.stop in (0, 1) or span.start - carets.stop in (0, 1)
-        ]
-        spans = beside or spans
-    return {line[span.start : span.stop] for span in spans}
+    carets = carets_under(line, report)
+    anywhere, marked = set(), set()
+    for span in operands(line):
+        head, text, tail = line[: span.start], line[span.start : span.stop], line[span.stop :]
+        for pattern in listed(patterns):
+            if capture(pattern, head + MARK + tail, known) is None:
+                continue
+            anywhere.add(text)
+            if carets:
+                leads = pattern.startswith(MARK)
+                gap = carets.start - span.stop if leads else span.start - carets.stop
+                marked |= {text} if gap in (0, 1) else set()
+    return marked or anywhere

@@ -26,6 +26,10 @@ class Known(Protocol):
     def get(self, name: str, /) -> str | None: ...
 
 
+def listed(patterns: Patterns) -> Sequence[str]:
+    return [patterns] if isinstance(patterns, str) else patterns
+
+
 def expand(pattern: str, known: Known) -> str:
     """A regular expression in which a known fact stands for itself and other holes capture."""
 
@@ -33,7 +37,7 @@ def expand(pattern: str, known: Known) -> str:
         name, shape = hole.groups()
         if not shape and (value := known.get(name)):
             return re.escape(value)
-        ends_pattern = not shape and hole.end() == len(pattern)
+        ends_pattern = not shape and not pattern[hole.end() :].strip(")?")
         return f"(?P<{name}>{SHAPES[shape]}){'(?:$|(?<=.{200}))' if ends_pattern else ''}"
 
     return HOLE.sub(replace, pattern)
@@ -48,7 +52,7 @@ def first_words(pattern: str) -> str:
 
 def capture(patterns: Patterns, text: str, known: Known) -> dict[str, str] | None:
     """What the first pattern found in the text captures; None if none is found."""
-    for pattern in [patterns] if isinstance(patterns, str) else patterns:
+    for pattern in listed(patterns):
         # Compiling is most of the cost, so a pattern whose first words are absent is skipped.
         if first_words(pattern) not in text:
             continue
