@@ -1,18 +1,26 @@
 """The command line: settings from flags and variables, then one command."""
 
 import argparse
+import importlib.util
 import io
 import os
 import signal
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import closing
+from functools import partial
+from pathlib import Path
 from typing import get_args
 
 from pydantic import ValidationError
 
 from assistant.build import build
 from assistant.settings import Settings
+from assistant.terminal import commands
+from assistant.terminal.chat import chat
+from assistant.terminal.printer import harmless, show_downloads, system_locale
+from assistant.terminal.snippets import snippets
+from assistant.turn import Assistant
 from tools.runtime.translations import Problem
 
 
@@ -36,16 +44,47 @@ def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         "granule", parents=[shared], description="With no command, opens the web chat."
     )
-    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+    subcommands = parser.add_subparsers(dest="command", metavar="COMMAND")
 
     def command(name: str, summary: str) -> argparse.ArgumentParser:
-        return commands.add_parser(name, parents=[shared], help=summary, description=summary)
+        return subcommands.add_parser(name, parents=[shared], help=summary, description=summary)
 
+    command("ask", "answer one message").add_argument(
+        "words", nargs="*", help="the message; - adds what is piped in"
+    )
     command("chat", "chat in the terminal").add_argument(
         "--json", action="store_true", help="read and write JSON lines"
     )
+    command("diagnose", "explain the errors in a log or in piped output").add_argument(
+        "file", nargs="?", type=Path
+    )
+    fix = command("fix", "run a file in the sandbox and print a diff that mends it")
+    fix.add_argument("file", type=Path)
+    fix.add_argument("--write", action="store_true", help="change the file too")
+    _add_snippet_actions(command("snippets", "use the snippet library"), shared)
     command("doctor", "check the model, encoder and sandbox")
+    command("mcp", "offer the tools to an editor over standard input and output")
     return parser
+
+
+def _add_snippet_actions(parser: argparse.ArgumentParser, shared: argparse.ArgumentParser) -> None:
+    action = partial(
+        parser.add_subparsers(dest="action", required=True).add_parser, parents=[shared]
+    )
+    add = action("add", help="save a file, or what is piped in")
+    add.add_argument("file", nargs="?", type=Path)
+    add.add_argument("--title")
+    add.add_argument("--category")
+    add.add_argument("--tag", action="append")
+    listing = action("list", help="list them")
+    for flag in ("--tag", "--category", "--code-language"):
+        listing.add_argument(flag)
+    action("search", help="find by words or meaning").add_argument("words", nargs="+")
+    action("show", help="print one's code").add_argument("id", type=int)
+    action("delete", help="delete one; restore undoes it").add_argument("id", type=int)
+    action("restore", help="undo a deletion").add_argument("id", type=int, nargs="?")
+    action("import", help="add those of a JSON export").add_argument("file", type=Path)
+    action("export", help="write .json, .zip or .code-snippets").add_argument("file", type=Path)
 
 
 def read_settings(flags: Mapping[str, object], environment: Mapping[str, str]) -> Settings:
@@ -68,23 +107,45 @@ def read_settings(flags: Mapping[str, object], environment: Mapping[str, str]) -
         ) from error
 
 
-def run(arguments: argparse.Namespace) -> int:
-    settings = read_settings(vars(arguments), os.environ)
-    with closing(build(settings, wait_for_download=bool(arguments.command))) as assistant:
-        match arguments.command:
-            case "chat":
-                from assistant.terminal.json_chat import chat_json
+def run(given: argparse.Namespace) -> int:
+    settings = read_settings(vars(given), os.environ)
+    with closing(build(settings, wait_for_download=bool(given.command))) as assistant:
+        if not given.command:
+            from assistant.ui import serve
 
-                return chat_json(assistant)
-            case "doctor":
-                from assistant.terminal.doctor import doctor
+            serve(assistant)
+            return 0
+        show_downloads(assistant)
+        return _run_command(assistant, given)
 
-                return doctor(assistant)
-            case _:
-                from assistant.ui import serve
 
-                serve(assistant)
-                return 0
+def _run_command(assistant: Assistant, given: argparse.Namespace) -> int:
+    """Rarely used commands are imported late, so that `diagnose` starts quickly."""
+    match given.command:
+        case "ask":
+            return commands.ask(assistant, given.words)
+        case "diagnose":
+            return commands.diagnose(assistant, given.file)
+        case "fix":
+            return commands.fix(assistant, given.file, given.write)
+        case "snippets":
+            return snippets(assistant, given)
+        case "chat" if given.json:
+            from assistant.terminal.json_chat import chat_json
+
+            return chat_json(assistant)
+        case "chat":
+            return chat(assistant)
+        case "doctor":
+            from assistant.terminal.doctor import doctor
+
+            return doctor(assistant)
+        case _:
+            if not importlib.util.find_spec("mcp"):
+                raise Problem("cli.no_mcp", python=sys.executable)
+            from assistant.terminal.mcp_server import serve_mcp
+
+            return serve_mcp(assistant)
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -97,7 +158,11 @@ def main(argv: Sequence[str] | None = None) -> None:
     try:
         sys.exit(run(make_parser().parse_args(argv)))
     except Problem as problem:
-        print(problem, file=sys.stderr)
+        print(harmless(problem.phrase.render(system_locale())), file=sys.stderr)
         sys.exit(2)
     except KeyboardInterrupt:
         sys.exit(130)
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Nothing more may be flushed to it at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)

@@ -18,6 +18,7 @@ from tools.runtime.cancel import Cancel, Stopped
 from tools.runtime.context import Context, Services, explain
 from tools.runtime.events import Done, Event, Prose, Question, Shown
 from tools.runtime.loading import Loader
+from tools.runtime.model import Call
 from tools.runtime.request import Block
 from tools.runtime.tool import Tool
 from tools.runtime.translations import HAN, Locale, Problem
@@ -83,16 +84,21 @@ class Assistant:
         *,
         files: Sequence[Block] = (),
         tool: str = "",
+        call: Call | None = None,
         locale: Locale | None = None,
         cancel: Cancel | None = None,
     ) -> Iterator[Event]:
-        """Ends with `Done` whatever happens. Closing it, or setting `cancel`, stops the work."""
+        """Ends with `Done` whatever happens. Closing it, or setting `cancel`, stops the work.
+
+        `tool` names the tool for `text`, and `call` is made as it stands. `locale` is the language
+        to answer in where the conversation has not shown one.
+        """
         events: queue.SimpleQueue[Event | Outcome] = queue.SimpleQueue()
         cancel = cancel or Cancel()
         context = Context(self.services, focus=conversation.focus, cancel=cancel, emit=events.put)
 
         def work() -> None:
-            events.put(self._respond(context, conversation, text, files, tool, locale))
+            events.put(self._respond(context, conversation, text, files, call or tool, locale))
 
         worker = threading.Thread(target=work, daemon=True)
         worker.start()
@@ -121,7 +127,7 @@ class Assistant:
         conversation: Conversation,
         text: str,
         files: Sequence[Block],
-        label: str,
+        chosen: Call | str,
         fallback: Locale | None,
     ) -> Outcome:
         context = replace(context, locale=self._locale(Message(text[:500]), conversation, fallback))
@@ -134,7 +140,10 @@ class Assistant:
                 conversation.focus.files = named
             caller = Caller(self.tools, conversation, context)
             dialogue = Dialogue(caller, self.router, self.settings.routing == "model")
-            dialogue.respond(message, label or commanded)
+            if isinstance(chosen, Call):
+                caller.call(chosen, "user")
+            else:
+                dialogue.respond(message, chosen or commanded)
         except Exception as error:
             if not isinstance(error, Problem | Stopped):
                 logging.getLogger(__name__).exception("A turn failed")

@@ -1,0 +1,109 @@
+"""`ask`, `chat`, `diagnose` and `fix`. Each returns the exit code."""
+
+import codecs
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from assistant.conversation import Conversation
+from assistant.intent import ANALYZE
+from assistant.terminal.printer import Printer, harmless, system_locale
+from assistant.turn import Assistant
+from tools.runtime import languages
+from tools.runtime.events import Done, Event, Question, Shown, ToolResult
+from tools.runtime.files import MAX_BYTES, decode, read_text
+from tools.runtime.model import Call
+from tools.runtime.request import Block
+from tools.runtime.translations import Phrase, Problem
+from tools.runtime.views import Check, Code, Diff
+
+
+def read_input(path: Path | None) -> str:
+    """The file, or else what is piped in."""
+    if path:
+        return read_text(path)
+    return "" if sys.stdin.isatty() else decode(sys.stdin.buffer.read(MAX_BYTES + 1), "stdin")
+
+
+def exit_code(events: Sequence[Event]) -> int:
+    """0 where the request was met; 1 where it failed, found nothing or needs an answer first."""
+    results = [event for event in events if isinstance(event, ToolResult)]
+    asked = not results and any(isinstance(event, Question) for event in events)
+    failed = any(isinstance(event, Done) and event.outcome != "answered" for event in events)
+    unmet = bool(results) and (not results[-1].ok or results[-1].data.get("exit_code", 0) != 0)
+    return int(asked or failed or unmet)
+
+
+def perform(assistant: Assistant, call: Call) -> int:
+    events = assistant.answer(Conversation(), "", call=call, locale=system_locale())
+    return exit_code(Printer(sys.stdout).draw(events))
+
+
+def ask(assistant: Assistant, words: Sequence[str]) -> int:
+    """A lone `-` among the words stands for what is piped in."""
+    typed = " ".join(word for word in words if word != "-")
+    piped = read_input(None) if "-" in words or not typed else ""
+    text = f"{typed}\n{piped}" if typed and piped else typed or piped
+    events = assistant.answer(Conversation(), text, locale=system_locale())
+    return exit_code(Printer(sys.stdout).draw(events))
+
+
+def diagnose(assistant: Assistant, path: Path | None) -> int:
+    text = read_input(path)
+    if not text.strip():
+        raise Problem("cli.nothing_piped")
+    return perform(assistant, Call(ANALYZE, {"error_message": text}))
+
+
+def fix(assistant: Assistant, path: Path, write: bool) -> int:
+    """Only the diff goes to standard output, so that it can be piped to `patch`."""
+    code = read_text(path)
+    original = path.read_bytes()
+    conversation = Conversation()
+    conversation.focus.block = Block(code, languages.resolve(code, path.suffix), path.name)
+    conversation.focus.files = [conversation.focus.block]
+    call = Call(ANALYZE, {"code_snippet": code})
+    turn = assistant.answer(conversation, "", call=call, locale=system_locale())
+    events = Printer(sys.stderr).draw(_without_the_fix(turn))
+    data = next((e.data for e in reversed(events) if isinstance(e, ToolResult)), {})
+    if not data.get("fixed_code"):
+        return int(exit_code(events) or data.get("check") == Check.FAILED or bool(data["cause"]))
+    mark = "\ufeff" if original.startswith(codecs.BOM_UTF8) else ""
+    diff = Diff.between(mark + code, mark + data["fixed_code"], path.as_posix().lstrip("/"))
+    if sys.stdout.isatty():
+        Printer(sys.stdout).draw([Shown(diff)])
+    else:
+        sys.stdout.buffer.write(diff.patch.encode())
+    if write:
+        _replace(path.resolve(), original, (mark + data["fixed_code"]).encode())
+        print(harmless(Phrase("cli.written", path=path).render(system_locale())), file=sys.stderr)
+    return 0
+
+
+def _without_the_fix(events: Iterable[Event]) -> Iterator[Event]:
+    fixed = False
+    for event in events:
+        match event:
+            case ToolResult():
+                fixed = bool(event.data.get("fixed_code"))
+            case Shown(part=Diff()) if fixed:
+                continue
+            case Shown(part=Code(badge=badge)) if fixed and badge:
+                event = Shown(badge)
+        yield event
+
+
+def _replace(path: Path, original: bytes, fixed: bytes) -> None:
+    """All or nothing, so that a full disk or Ctrl-C cannot leave half a file."""
+    try:
+        if path.read_bytes() != original:
+            raise Problem("cli.changed_meanwhile", path=path)
+        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+            draft = Path(folder) / path.name
+            draft.write_bytes(fixed)
+            shutil.copymode(path, draft)
+            draft.replace(path)
+    except OSError as error:
+        raise Problem("cli.unwritable", path=path, error=error.strerror) from error

@@ -1,0 +1,153 @@
+"""The program as a user starts it, in a process of its own."""
+
+import asyncio
+import json
+import os
+import pty
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from mcp import Client, StdioServerParameters
+
+APP = str(Path(__file__).parents[3] / "app.py")
+ERROR = 'Traceback (most recent call last):\n  File "报表.py", line 3, in f\nKeyError: 7\n'
+BROKEN = "# 价格\nprices = [1, 2]\nprint(sum(prises))\n"
+
+
+@pytest.fixture
+def environment(tmp_path):
+    settings = {"GRANULE_DATA_DIR": str(tmp_path / "data"), "GRANULE_BACKEND": "none"}
+    return os.environ | settings | {"LANGUAGE": "en"}
+
+
+@pytest.fixture
+def granule(environment, tmp_path):
+    def run(*arguments, piped="", python=()):
+        piped = piped if isinstance(piped, bytes) else piped.encode()
+        command = [sys.executable, *python, APP, *arguments]
+        done = subprocess.run(
+            command, input=piped, capture_output=True, env=environment, cwd=tmp_path, timeout=300
+        )
+        return done.returncode, done.stdout.decode(), done.stderr.decode()
+
+    return run
+
+
+def test_diagnose_reads_a_pipe_without_loading_anything_heavy(granule):
+    code, out, imports = granule("diagnose", piped=ERROR, python=["-X", "importtime"])
+    assert (code, "报表.py:3" in out, "\x1b" in out) == (0, True, False)
+    assert not any(name in imports for name in ("gradio", "numpy", "assistant.models", "httpx"))
+
+
+def test_diagnose_reads_a_log_as_windows_saves_it(granule, tmp_path):
+    (tmp_path / "日志.txt").write_bytes(ERROR.replace("\n", "\r\n").encode("utf-8-sig"))
+    assert granule("diagnose", "日志.txt") == granule("diagnose", piped=ERROR)
+
+
+@pytest.mark.parametrize(
+    ("piped", "code", "words"),
+    [("3 passed in 0.1s", 1, ""), ("", 2, "nothing to read"), (b"\x89PNG\xff", 2, "not UTF-8")],
+)
+def test_diagnose_says_why_it_has_no_answer(granule, piped, code, words):
+    result = granule("diagnose", piped=piped)
+    assert (result[0], words in result[2]) == (code, True)
+
+
+@pytest.mark.parametrize(("encoding", "end"), [("utf-8", "\n"), ("utf-8-sig", "\r\n")])
+def test_fix_prints_a_patch_and_writes_only_when_told(granule, tmp_path, encoding, end):
+    path, before = tmp_path / "价格.py", BROKEN.replace("\n", end).encode(encoding)
+    after = before.replace(b"prises", b"prices")
+    path.write_bytes(before)
+    code, patch, _ = granule("fix", path.name)
+    assert (code, path.read_bytes()) == (0, before)
+    subprocess.run(["git", "apply"], input=patch.encode(), cwd=tmp_path, check=True)
+    assert path.read_bytes() == after
+    path.write_bytes(before)
+    path.chmod(0o750)
+    assert granule("fix", path.name, "--write")[0] == 0
+    assert (path.read_bytes(), path.stat().st_mode & 0o777) == (after, 0o750)
+    assert granule("fix", path.name)[:2] == (0, "")
+
+
+def test_fix_fails_where_it_has_no_fix(granule, tmp_path):
+    (tmp_path / "a.py").write_text("raise RuntimeError('no licence')\n")
+    assert granule("fix", "a.py", "--write")[:2] == (1, "")
+
+
+def test_a_programs_output_cannot_drive_the_terminal(granule):
+    code, out, _ = granule("ask", "/run", "-", piped="print(chr(27) + '[2J' + chr(7))")
+    assert (code, r"\x1b[2J\x07" in out, "\x1b" in out) == (0, True, False)
+
+
+def test_a_screen_gets_colour(environment):
+    reader, screen = pty.openpty()
+    command = [sys.executable, APP, "diagnose"]
+    subprocess.run(command, input=ERROR.encode(), stdout=screen, env=environment, check=True)
+    assert b"\x1b[1m" in os.read(reader, 4096)
+
+
+def test_snippets_keep_their_bytes_through_export_and_import(granule, tmp_path):
+    code = "def tab():\r\n\treturn '制表'\r\n"
+    assert granule("snippets", "add", "--tag", "demo", "--title", "Tabs", piped=code)[0] == 0
+    assert "Tabs" in granule("snippets", "list", "--tag", "demo")[1]
+    assert granule("snippets", "export", "all.json")[0] == 0
+    assert granule("snippets", "export", "all.json")[0] == 2
+    other = ["--data-dir", str(tmp_path / "other")]
+    assert "Added 1" in granule("snippets", "import", "all.json", *other)[1]
+    assert granule("snippets", "show", "1", *other)[1] == code
+    assert [granule("snippets", verb, "1")[0] for verb in ("delete", "show", "restore")] == [
+        0,
+        2,
+        0,
+    ]
+
+
+def test_the_terminal_chat_takes_a_choice_by_its_number(granule):
+    listed = granule("chat", piped="print(6 * 7)\n")[1]
+    number = next(line.split(".")[0] for line in listed.splitlines() if "Run the code" in line)
+    assert "42" in granule("chat", piped=f"print(6 * 7)\n{number}\n")[1]
+
+
+def test_json_chat_keeps_chats_apart_and_survives_a_bad_line(granule):
+    messages = [("a", "6*7"), ("b", "1+1"), ("a", "now times 2")]
+    lines = ["not json", *(json.dumps({"chat": chat, "text": text}) for chat, text in messages)]
+    events = [
+        json.loads(line)
+        for line in granule("chat", "--json", piped="\n".join(lines))[1].splitlines()
+    ]
+    assert [e["data"]["value"] for e in events if e["type"] == "tool_result"] == [42, 2, 84]
+    answers = [event["answer"] for event in events if event["type"] == "done"]
+    assert (len(answers), "not a message" in answers[0]) == (4, True)
+    assert "".join(answers) == "".join(e["delta"] for e in events if e["type"] == "text")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["--budget", "soon"], "--budget"),
+        (["--project", "nowhere"], "not a folder"),
+        (["--tools", "nowhere.py"], "could not be loaded"),
+    ],
+)
+def test_a_bad_setting_is_named(granule, arguments, words):
+    code, _, error = granule("ask", "1+1", *arguments)
+    assert (code, words in error, "Traceback" in error) == (2, True, False)
+
+
+def test_an_editor_can_list_and_call_the_tools(environment):
+    async def session():
+        server = StdioServerParameters(command=sys.executable, args=[APP, "mcp"], env=environment)
+        async with Client(server) as client:
+            return (
+                {tool.name for tool in (await client.list_tools()).tools},
+                await client.call_tool("analyze_code_error", {"code_snippet": BROKEN}),
+                await client.call_tool("calculate", {"expression": "1/0"}),
+                await client.call_tool("search_wikipedia", {"query": "Lisp"}),
+            )
+
+    names, fixed, failed, refused = asyncio.run(session())
+    assert "run_code" in names and "search_wikipedia" not in names
+    assert fixed.structured_content["fixed_code"] == BROKEN.replace("prises", "prices")
+    assert (fixed.is_error, failed.is_error, refused.is_error) == (False, True, True)

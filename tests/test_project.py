@@ -1,0 +1,50 @@
+"""What must hold across the whole tree."""
+
+import re
+import string
+from pathlib import Path
+
+import pytest
+
+from assistant.cli import flag_of
+from assistant.settings import Settings
+from tools.runtime.translations import PHRASES, phrases_of
+
+ROOT = Path(__file__).parents[1]
+AREAS = sorted(path.stem for path in PHRASES.glob("*.toml"))
+
+
+def placeholders(template):
+    return {name for _, name, _, _ in string.Formatter().parse(template) if name}
+
+
+@pytest.mark.parametrize("area", AREAS)
+def test_every_phrase_has_both_languages_with_the_same_placeholders(area):
+    unequal = [
+        name
+        for name, phrase in phrases_of(area).items()
+        if placeholders(phrase["en"]) != placeholders(phrase["zh"])
+    ]
+    assert unequal == []
+
+
+def test_every_phrase_that_the_source_names_exists():
+    used = re.compile(rf'(?:Phrase|Problem|say)\(\s*"({"|".join(AREAS)})\.(\w+)"')
+    sources = [*ROOT.glob("assistant/**/*.py"), *ROOT.glob("tools/**/*.py")]
+    keys = {key for path in sources for key in used.findall(path.read_text(encoding="utf-8"))}
+    assert len(keys) > 100
+    assert [(area, name) for area, name in keys if name not in phrases_of(area)] == []
+
+
+def test_the_manual_lists_every_setting():
+    page = (ROOT / "docs/settings.md").read_text(encoding="utf-8")
+    assert [name for name in Settings.model_fields if f"`{flag_of(name)}" not in page] == []
+
+
+@pytest.mark.parametrize(
+    "page", [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")], ids=lambda p: p.name
+)
+def test_links_between_pages_lead_somewhere(page):
+    prose = re.sub(r"`[^`\n]*`", "", page.read_text(encoding="utf-8"))
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
+    assert [target for target in targets if not (page.parent / target).exists()] == []
