@@ -143,9 +143,11 @@ class History:
             return _sent(_row(db, chat, turn))
 
     def chats(self, query: str = "", limit: int = -1) -> list[Chat]:
-        """Newest first: those whose title, messages or answers hold every word of `query`."""
-        holds = """AND (instr(fold(title), ?{0}) OR EXISTS (SELECT 1 FROM turns
-            WHERE chat = chats.id AND instr(fold(text || files || ifnull(answer, '')), ?{0})))"""
+        """Newest first: those with every word of `query` in a title, text or file name."""
+        holds = """AND (instr(fold(title), ?{0}) OR EXISTS (
+            SELECT 1 FROM turns LEFT JOIN json_tree(files) ON key = 'filename' WHERE chat = chats.id
+            AND instr(fold(printf('%s %s %s', text, answer, atom)), ?{0})
+        ))"""
         words = query.casefold().split()[:10]
         conditions = " ".join(holds.format(number) for number, _ in enumerate(words, 2))
         select = f"SELECT * FROM chats WHERE 1 {conditions} ORDER BY updated DESC LIMIT ?1"

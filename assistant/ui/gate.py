@@ -67,8 +67,7 @@ class Gate(BaseHTTPMiddleware):
         except Exception as error:
             if not isinstance(error, Problem):
                 logging.getLogger(__name__).exception("A request failed")
-            status = error.status if isinstance(error, Refused) else 400
-            response = JSONResponse({"problem": explain(error).render(locale)}, status)
+            response = as_response(request, error)
         cache = "private, no-cache" if FILES.fullmatch(request.url.path) else "no-store"
         response.headers.setdefault("Cache-Control", cache)
         response.headers["Content-Security-Policy"] = POLICY.format(nonce=request.state.nonce)
@@ -126,6 +125,11 @@ class Gate(BaseHTTPMiddleware):
         elif path == "/":
             return await _index(request, call_next)
         return await call_next(request)
+
+
+def as_response(request: Request, error: Exception) -> Response:
+    status = error.status if isinstance(error, Refused) else 400
+    return JSONResponse({"problem": explain(error).render(request.state.locale)}, status)
 
 
 async def _index(request: Request, call_next: RequestResponseEndpoint) -> Response:

@@ -1,6 +1,8 @@
 """The Gradio page, and the one stream that keeps a tab's chat, sidebar and status up to date."""
 
 import asyncio
+import os
+import sys
 from collections.abc import AsyncIterator
 from typing import Any, cast
 
@@ -21,6 +23,8 @@ START = "import('/page/main.js').then((it) => it.start((view) => trigger('follow
 
 
 def layout() -> gr.Blocks:
+    # Otherwise Gradio recomputes statistics over its last 10,000 events after each one.
+    os.environ["GRADIO_ANALYTICS_CACHE_FREQUENCY"] = str(sys.maxsize)
     with gr.Blocks(
         title="Granule", fill_height=True, fill_width=True, analytics_enabled=False
     ) as page:
@@ -34,6 +38,7 @@ def layout() -> gr.Blocks:
                     show_label=False,
                     container=False,
                     height=None,
+                    autoscroll=False,
                     buttons=[],
                     latex_delimiters=[],
                     # Messages arrive as HTML in which the templates have escaped every value.
@@ -50,6 +55,8 @@ def layout() -> gr.Blocks:
             concurrency_limit=None,
             **quietly,
         )
+    # Gradio looks for work a thousand times a second, which a page left open all day would feel.
+    page._queue.sleep_when_free = 0.01
     return cast(gr.Blocks, page)
 
 

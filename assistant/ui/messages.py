@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from markupsafe import Markup
+
 from assistant.history import Turn
 from assistant.turn import Assistant
 from assistant.ui.fairness import Wait
@@ -43,14 +45,14 @@ class Drawing:
             message("assistant", draw.footer(self)),
         ]
 
-    def _body(self) -> Iterator[str]:
+    def _body(self) -> Iterator[Markup]:
         draw = macros("parts", self.locale)
         sandbox = self.assistant.services.sandbox.value
 
-        def code(part: Code) -> str:
-            return str(draw.code(part, not sandbox or part.language in sandbox.languages))
+        def code(part: Code) -> Markup:
+            return Markup(draw.code(part, not sandbox or part.language in sandbox.languages))
 
-        def models_code(text: str, language: str) -> str:
+        def models_code(text: str, language: str) -> Markup:
             badge = Badge(Check.UNCHECKED, self._say("runtime.unchecked"), self._say("page.unrun"))
             return code(Code(text, language, badge))
 

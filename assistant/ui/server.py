@@ -18,10 +18,10 @@ from gradio import networking
 from assistant.turn import Assistant
 from assistant.ui import chat_api, snippet_api
 from assistant.ui.addresses import LOOPBACK, authority, listen, own_names
-from assistant.ui.gate import Gate
+from assistant.ui.gate import Gate, as_response
 from assistant.ui.layout import layout
 from assistant.ui.visitors import Visitors
-from tools.runtime.translations import Locale, Phrase
+from tools.runtime.translations import Locale, Phrase, Problem
 
 THEME = gr.themes.Base(font=["system-ui", "sans-serif"], font_mono=["ui-monospace", "monospace"])
 
@@ -79,7 +79,7 @@ def _open_tunnel(host: str, port: int) -> str:
 
 def application() -> FastAPI:
     """Mounted, not launched: `launch(share=True)` serves a page that loads scripts from a CDN."""
-    app = FastAPI(openapi_url=None)
+    app = FastAPI(openapi_url=None, exception_handlers={Problem: as_response, 500: as_response})
     app.include_router(chat_api.routes)
     app.include_router(snippet_api.routes)
     app.mount("/page", StaticFiles(packages=[("assistant.ui", "static")]))

@@ -62,9 +62,9 @@ class Visitors:
             workspace.close()
 
     def close(self) -> None:
-        if self._owner and (model := self._owner.assistant.services.model.value):
-            if model is not self.assistant.services.model.value:
-                model.close()
+        picked = (self._owner or self).assistant.services.model
+        if picked is not self.assistant.services.model and picked.value:
+            picked.value.close()
         self._folder.cleanup()
 
     def _workspaces(self) -> list[Workspace]:

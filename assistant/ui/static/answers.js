@@ -2,8 +2,9 @@
 
 import { send } from "./composer.js";
 import { saveAs } from "./files.js";
+import { keepDistanceFromEnd } from "./scroll.js";
 import { phrase, request, toast } from "./server.js";
-import { byId, scroller, show, view, whenDrawn } from "./view.js";
+import { byId, show, view } from "./view.js";
 
 const turnOf = (element) => element.closest("[data-turn]").dataset.turn;
 
@@ -71,7 +72,6 @@ export function chooseTool(button) {
 export const useTool = (button) => send({ redo: turnOf(button), tool: button.dataset.tool });
 
 export function showEarlier() {
-  const fromEnd = scroller().scrollHeight - scroller().scrollTop;
+  keepDistanceFromEnd();
   show({ pages: view.pages + 1 });
-  whenDrawn(() => scroller().scrollTo(0, scroller().scrollHeight - fromEnd));
 }

@@ -3,9 +3,10 @@
 import * as answers from "./answers.js";
 import * as composer from "./composer.js";
 import * as dialogs from "./dialogs.js";
+import { adjustScroll } from "./scroll.js";
 import { reporting } from "./server.js";
 import * as sidebar from "./sidebar.js";
-import { connect, openChat, show } from "./view.js";
+import { byId, connect, openChat, show } from "./view.js";
 
 const actions = { ...answers, ...composer.actions, ...dialogs, ...sidebar };
 
@@ -18,6 +19,16 @@ function act(element) {
 export function start(follow, watch) {
   watch("value", composer.prepare);
   connect(follow);
+  const changes = { subtree: true, childList: true, attributeFilter: ["aria-label"] };
+  new MutationObserver(afterDrawing).observe(byId("main"), changes);
+}
+
+function afterDrawing() {
+  adjustScroll();
+  // Gradio labels each message with its source, so a screen reader would read out the HTML.
+  for (const message of document.querySelectorAll(".message > [aria-label]")) {
+    message.removeAttribute("aria-label");
+  }
 }
 
 document.addEventListener("click", ({ target }) => {

@@ -1,5 +1,7 @@
 // What this tab shows. The chat's id is in the address, so it survives a reload or a restart.
 
+import { keepLatestInView } from "./scroll.js";
+
 export const view = { serial: 0, chat: location.hash.slice(1), pages: 1 };
 
 let follow = () => {};
@@ -22,18 +24,5 @@ export function openChat(chat) {
   if (view.chat !== chat) document.dispatchEvent(new Event("chatchange"));
   show({ chat, pages: view.chat === chat ? view.pages : 1 });
   document.body.classList.remove("side-open");
-  whenDrawn(() => scroller()?.scrollTo(0, scroller().scrollHeight));
-}
-
-export const scroller = () => document.querySelector("#chat [role=log]");
-
-/** Call `then` once the view that was last asked for is on the page. */
-export function whenDrawn(then) {
-  const { serial } = view;
-  const observer = new MutationObserver(() => {
-    if (!(document.querySelector("#status header")?.dataset.serial >= serial)) return;
-    observer.disconnect();
-    requestAnimationFrame(then);
-  });
-  observer.observe(byId("status"), { subtree: true, childList: true, attributes: true });
+  keepLatestInView();
 }
