@@ -147,12 +147,12 @@ def _assertion(match: re.Match[str]) -> Example | None:
     line = match[1].partition("`")[0][:LONGEST]
     ends = [len(line), *(stop.start() for stop in re.finditer(r"[,;。] ?| and ", line))]
     for end in sorted(ends, reverse=True)[:20]:
-        tree = python_tree(f"assert {line[:end]}")
-        if tree and len(tree.body) == 1 and isinstance(statement := tree.body[0], ast.Assert):
-            test = ast.unparse(statement.test)
+        if test := expression(line[:end]):
+            # What follows a comma is the assert's message.
+            test = test.elts[0] if isinstance(test, ast.Tuple) and test.elts else test
+            source = ast.unparse(test)
             # One that names a variable is a line of some program, not an example.
-            is_example = "(" in test and spell(test, "python", call=True)
-            return _claim(statement.test) if is_example else None
+            return _claim(test) if "(" in source and spell(source, "python", call=True) else None
     return None
 
 
@@ -189,8 +189,8 @@ def _stated(text: str, language: str) -> Iterator[Found]:
         declared = text.endswith(("def ", "function ", "fn ", "func "), 0, match.start())
         if not link or declared or match[2] in ("print", "O"):
             continue
-        call = spell(text[match.start(2) : end], language, call=True)
-        if call and (expected := _expectation(text, link, language)):
+        expected = _expectation(text, link, language)
+        if expected and (call := spell(text[match.start(2) : end], language, call=True)):
             position = link.end()
             yield match.start(), Example(call, expected)
 

@@ -7,6 +7,7 @@ import re
 from tools.checking.syntax import python_tree, syntax_error
 
 LONGEST = 2000
+DEEPEST = 50
 STRING = r"""(?<![A-Za-z0-9])[rb]?(?:"(?:[^"\\\n]|\\.){0,2000}"|'(?:[^'\\\n]|\\.){0,2000}')"""
 CONSTANTS: dict[str, object] = {
     "true": True,
@@ -62,7 +63,8 @@ def value_end(text: str, start: int) -> int | None:
 def expression(source: str) -> ast.expr | None:
     tree = python_tree(source.strip()) if len(source) <= LONGEST else None
     match tree and tree.body:
-        case [ast.Expr(value)]:
+        # Python walks its trees by recursion, and each operator adds a level.
+        case [ast.Expr(value)] if _depth(value) < DEEPEST:
             return value
     return None
 
@@ -82,6 +84,13 @@ def spell(source: str, language: str, *, call: bool = False) -> str | None:
             return _javascript(node)
     native = language != "python" and re.search(r"=>|\bnew \w|\bundefined\b|\(/.+/", source)
     return source if native and not syntax_error(f"({source})", "javascript") else None
+
+
+def _depth(root: ast.AST) -> int:
+    level, depth = [root], 0
+    while level := [child for node in level for child in ast.iter_child_nodes(node)]:
+        depth += 1
+    return depth
 
 
 class _Respell(ast.NodeTransformer):

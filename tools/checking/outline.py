@@ -38,7 +38,7 @@ class Definition:
 def definitions(code: str, language: str) -> list[Definition]:
     if language == "python":
         tree = python_tree(code)
-        return list(_python(tree.body, method=False)) if tree else []
+        return list(_python(tree.body, re.split(r"\r\n?|\n", code), method=False)) if tree else []
     if language in ("javascript", "typescript"):
         return list(_javascript(syntax_tree(code, language)))
     return []
@@ -67,28 +67,29 @@ def has_statements(code: str, language: str, *, assignments: bool = False) -> bo
     return any(re.search(active, kind) for kind in kinds)
 
 
-def _python(statements: list[ast.stmt], *, method: bool) -> Iterator[Definition]:
+def _python(statements: list[ast.stmt], lines: list[str], *, method: bool) -> Iterator[Definition]:
     for node in statements:
         if not isinstance(node, (*FUNCTIONS, ast.ClassDef)):
             continue
         # The line of the `def` runs when the function is defined, so it proves no call.
         body = range(max(node.body[0].lineno, node.lineno + 1), (node.end_lineno or 0) + 1)
+        source = "\n".join(lines[node.lineno - 1 : node.end_lineno])
         decorators = " ".join(map(ast.unparse, node.decorator_list))
         if isinstance(node, ast.ClassDef):
-            methods = tuple(_python(node.body, method=True))
+            methods = tuple(_python(node.body, lines, method=True))
             fields = tuple(
                 Parameter(ast.unparse(field.target), ast.unparse(field.annotation))
                 for field in node.body
                 if isinstance(field, ast.AnnAssign) and not field.value
             )
             needed = next((it.parameters for it in methods if it.name == "__init__"), fields)
-            yield Definition(node.name, ast.unparse(node), body, needed, methods)
+            yield Definition(node.name, source, body, needed, methods)
         elif not re.search(r"property|\.setter", decorators):
             inner = {it.name for it in node.body if isinstance(it, FUNCTIONS)}
-            last = ast.unparse(node.body[-1]).removeprefix("return ")
+            last = lines[node.body[-1].lineno - 1].strip().removeprefix("return ")
             yield Definition(
                 node.name,
-                ast.unparse(node),
+                source,
                 body,
                 _required(node.args)[method and "staticmethod" not in decorators :],
                 returns_function=last in inner or last.startswith("lambda"),

@@ -56,6 +56,7 @@ def test_ordinary_forms_say_the_same(text):
         "f(2) gives 4 times the input",
         "f(2) returns 5, which is wrong",
         "assert len(items) > 0",
+        pytest.param(f"assert f({'1+' * 900}1) == 2", id="too deep"),
         "get and put in O(1), 2 methods",
     ],
 )
