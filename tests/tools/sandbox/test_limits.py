@@ -84,6 +84,13 @@ def test_pyodides_bridge_to_javascript_reads_no_file_either(run, secret):
     assert not ended.stdout
 
 
+def test_a_file_cannot_be_imported_through_that_bridge(run, secret):
+    load = f"import('{secret.as_uri()}', {{ with: {{ type: 'text' }} }})"
+    ended = run(f"import js, pyodide.ffi\nprint(pyodide.ffi.run_sync(js.eval({load!r})).default)")
+    assert "Requires read access" in ended.stderr
+    assert not ended.stdout
+
+
 def test_the_environment_is_not_passed_on(run_python):
     assert "PYTEST" not in run_python("import os\nprint(os.environ)").stdout
 

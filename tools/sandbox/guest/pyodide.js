@@ -4,7 +4,7 @@ import { pathToFileURL } from "node:url";
 import { write } from "./channel.js";
 
 const SIGINT = 2;
-const folder = Deno.args[0] ?? Deno.cwd();
+const folder = Deno.cwd();
 const { loadPyodide } = await import(pathToFileURL(`${folder}/pyodide.mjs`).href);
 const snapshot = Deno.readFileSync(`${folder}/snapshot.bin`);
 const pyodide = await loadPyodide({ indexURL: folder, _loadSnapshot: snapshot });
