@@ -11,7 +11,9 @@ import statistics
 import sysconfig
 import tempfile
 import time
+import timeit
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 from assistant.build import open_encoder
@@ -51,15 +53,11 @@ def fill(library: Library, count: int, encoder: Encoder) -> None:
             meaning.store(db, encoder, snippet.id, vector)
 
 
-def report(name: str, search: Callable[[str], object]) -> None:
-    medians = []
-    for query in QUERIES:
-        times = []
-        for _ in range(5):
-            started = time.perf_counter()
-            search(query)
-            times.append(1000 * (time.perf_counter() - started))
-        medians.append(statistics.median(times))
+def report(name: str, search: Callable[[str], object], clock: Callable[[], float]) -> None:
+    medians = [
+        1000 * statistics.median(timeit.repeat(partial(search, query), timer=clock, number=1))
+        for query in QUERIES
+    ]
     typical, slowest = statistics.median(medians), max(medians)
     share = slowest / GOAL_MS
     print(f"{name}: median {typical:.0f} ms, slowest {slowest:.0f} ms ({share:.0%} of goal)")
@@ -68,17 +66,19 @@ def report(name: str, search: Callable[[str], object]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--count", type=int, default=10_000)
-    count = parser.parse_args().count
+    parser.add_argument("--cpu", action="store_true", help="count CPU time, on a busy machine")
+    options = parser.parse_args()
+    clock = time.process_time if options.cpu else time.perf_counter
     loader = Loader(lambda status: open_encoder(Settings(), status))
     encoder = loader.get(Cancel())
     with tempfile.TemporaryDirectory() as folder:
         plain, full = Library(Path(folder)), Library(Path(folder), loader)
-        fill(plain, count, encoder)
+        fill(plain, options.count, encoder)
         print(f"{plain.count()} snippets, {encoder.name}")
-        report("encoding the query alone", lambda query: encoder.encode([query]))
-        report("words", plain.search)
-        report("words and meaning", full.search)
-        report("within a category", lambda query: full.search(query, Filter(category="files")))
+        report("encoding the query alone", lambda query: encoder.encode([query]), clock)
+        report("words", plain.search, clock)
+        report("words and meaning", full.search, clock)
+        report("within a category", partial(full.search, only=Filter(category="files")), clock)
 
 
 if __name__ == "__main__":

@@ -33,6 +33,7 @@ SEARCH = {
 }
 LONGEST_READ = 4 * MAX_WORDS_LENGTH
 TITLE = re.compile(r'[《「“"]([^》」”"]+)[》」”"]')
+NAME = re.compile(r"(?:the )?[A-Z]\S*(?: (?:[a-z]{2,3} ){0,2}[A-Z]\S*)*")
 PRONOUN = re.compile(
     r"\b(?:he|she|it|they|him|his|her|its|their|them|there|that)\b|(?<![其吉])[他她它]|那[里是]",
     re.I,
@@ -87,10 +88,14 @@ class Article(Result):
 def read(request: Request) -> dict[str, Any]:
     prose = request.prose.strip()[:LONGEST_READ]
     title, marked = TITLE.search(prose), trimmed(request.span("query") or "")
+    unframed = trimmed(FRAME.sub("", prose))
+    # Marked words may be only part of a name, which the rest of "who was…" gives whole.
+    if unframed != trimmed(prose) and marked in unframed and NAME.fullmatch(unframed):
+        marked = unframed
     query = title[1] if title else "" if PRONOUN.fullmatch(marked) else marked
     if not query and PRONOUN.search(prose) and request.focus.tool == search_wikipedia.name:
         query = request.focus.arguments.get("query", "")
-    query = query or trimmed(FRAME.sub("", prose))
+    query = (query or unframed).removeprefix("the ")
     if not query:
         return {}
     return {"query": query} if query == trimmed(prose) else {"query": query, "question": prose}

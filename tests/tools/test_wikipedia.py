@@ -111,6 +111,7 @@ def test_code_and_long_text_are_never_sent(context, web_server, query):
     ("prose", "marked", "query"),
     [
         ("who was Hedy Lamarr?", [], "Hedy Lamarr"),
+        ("who was Leonardo da Vinci", ["Vinci"], "Leonardo da Vinci"),
         ("look up C++ on wikipedia", [], "C++"),
         ("电影《天气之子》的导演是谁", ["电影"], "天气之子"),
         ("他哪年去世的，查一下", ["他"], "张衡"),

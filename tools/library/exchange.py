@@ -40,7 +40,7 @@ def _entries(text: str, name: str) -> list[object]:
     except (RecursionError, ValueError) as error:
         raise Problem("snippets.not_export", name=name) from error
     if isinstance(document, dict):
-        if str(document.get("version", VERSION)) != str(VERSION):
+        if document.get("version", VERSION) not in (VERSION, str(VERSION)):
             raise Problem("storage.newer", path=name)
         document = document.get("snippets")
     if not isinstance(document, list):

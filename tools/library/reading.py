@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from tools.library.numbering import ids_in
@@ -22,6 +23,12 @@ LOOSE_INTRODUCERS = {
     "tags": r"\btag(?:s|ged)?(?: it| this| that)?(?: as| with)? |标签 ",
     "title": r"\b(?:call it|name it|title it|called|named|titled|title) |标题 ",
     "category": r"\bcategory |分类 ",
+}
+# A wrong label is worse than a proposed one, so marked words count only beside one of these.
+MENTIONS = {
+    "tags": r"tag|label|keyword|\bunder\b|\bmark\w* (?:it |this )?as\b|标|关键[词字]",
+    "title": r"title|name|\bcall|\bas (?!an? |is\b|well\b)|[叫名题]|存[为成](?!片段)",
+    "category": r"categor|folder|group|section|\bunder\b|[类组]|目录|文件夹|[归放存]到",
 }
 LABEL_END = (
     r"(?=[,，]?\s*(?:and |with )?(?:\b(?:tags?|tagged|titled?|category|(?:name|call) it)\b"
@@ -108,15 +115,19 @@ def _stated(prose: str, introducer: str) -> str:
     return COURTESY.sub("", found[1]) if found else ""
 
 
+def _marked(request: Request, name: str) -> Sequence[str]:
+    mentioned = re.search(MENTIONS[name], _prose(request), re.I | re.A)
+    return request.spans.get(name, ()) if mentioned else ()
+
+
 def _label(request: Request, name: str) -> str:
     prose = _prose(request)
     stated = _stated(prose, INTRODUCERS[name])
     loose = _stated(prose, LOOSE_INTRODUCERS[name])
     if quoted := re.match(QUOTED, stated or loose):
         return quoted[1] or quoted[2]
-    return trimmed(
-        re.split("[,，]", stated)[0] or request.span(name) or re.split("[,，]", loose)[0]
-    )
+    label = stated or next(iter(_marked(request, name)), loose)
+    return trimmed(re.split("[,，]", label)[0])
 
 
 def _tags(request: Request) -> list[str]:
@@ -127,7 +138,7 @@ def _tags(request: Request) -> list[str]:
     tags = (
         HASHTAG.findall(prose)
         or _listed(_stated(prose, INTRODUCERS["tags"]))
-        or [tag for span in request.spans.get("tags", ()) for tag in _listed(span)]
+        or [tag for span in _marked(request, "tags") for tag in _listed(span)]
         or _listed(_stated(prose, LOOSE_INTRODUCERS["tags"]))
         or _listed(before[1] if before else "")
     )
@@ -157,5 +168,5 @@ def _description(request: Request) -> str:
         return " ".join(request.focus.tags)
     if quoted := re.search(QUOTED, prose):
         return quoted[1] or quoted[2]
-    marked = " ".join(map(trimmed, request.spans.get("query", ())))
+    marked = " ".join(map(trimmed, request.spans.get("query", ()))).removesuffix("的")
     return marked if keywords(marked) else ""

@@ -21,6 +21,7 @@ from tools.runtime.translations import Problem
 MAX_CODE = 1_000_000
 MAX_LABEL = 200
 MAX_TAGS = 30
+CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x1f\x7f]")
 
 Label = Annotated[str, Field(max_length=MAX_LABEL)]
 
@@ -78,7 +79,7 @@ class Draft(BaseModel):
     @field_validator("title", "category")
     @classmethod
     def _on_one_line(cls, label: str) -> str:
-        return " ".join(label.split())
+        return " ".join(CONTROL.sub(" ", label).split())
 
     @field_validator("language")
     @classmethod
@@ -101,7 +102,7 @@ class Draft(BaseModel):
     @classmethod
     def _distinct(cls, tags: tuple[str, ...]) -> tuple[str, ...]:
         distinct: dict[str, str] = {}
-        for tag in filter(None, (" ".join(tag.strip().lstrip("#").split()) for tag in tags)):
+        for tag in filter(None, (cls._on_one_line(tag).lstrip("# ") for tag in tags)):
             distinct.setdefault(tag.casefold(), tag)
         return tuple(distinct.values())
 

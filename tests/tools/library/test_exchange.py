@@ -30,7 +30,9 @@ def test_an_export_imports_unchanged_and_only_once(library, tmp_path):
 
 def test_a_bare_list_needs_only_code(library, tmp_path):
     path = tmp_path / "list.json"
-    path.write_text('[{"code": "x = 1", "title": null, "tags": "a, b", "created": "2026-05-01"}]')
+    path.write_text(
+        '[{"code": "x = 1", "title": null, "tags": "a\\u0000, #b", "created": "2026-05-01"}]'
+    )
     import_json(library, path)
     assert (library.get(3).tags, library.get(3).created[:10]) == (("a", "b"), "2026-05-01")
 

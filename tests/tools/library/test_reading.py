@@ -23,7 +23,7 @@ def request(prose, shown=(), **spans):
         ("file it under shell", {"tags": ["shell,"]}, {"tags": ["shell"]}),
         ('call it "Read, fast"', {}, {"title": "Read, fast"}),
         ("title: CSV reader, category: data", {}, {"title": "CSV reader", "category": "data"}),
-        ("hang on to this C# for me", {}, {}),
+        ("hang on to this C# for me", {"tags": ["hang"], "title": ["this"]}, {}),
     ],
 )
 def test_labels_come_from_syntax_or_marked_words(prose, spans, labels):
