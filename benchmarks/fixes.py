@@ -59,9 +59,8 @@ def main():
     finally:
         assistant.close()
     counts = ", ".join(f"{it} {marks.count(it)}" for it in ("right", "wrong", "none"))
-    print(
-        f"Of {len(marks)}: {counts}; median {statistics.median(times):.2f} s, most {max(times):.1f} s ({name})"
-    )
+    speed = f"median {statistics.median(times):.2f} s, most {max(times):.1f} s"
+    print(f"Of {len(marks)}: {counts}; {speed} ({name})")
 
 
 if __name__ == "__main__":

@@ -88,7 +88,7 @@ def _examine(
             return _unreproduced(context, subject, reported, bench, before)
         if before.works:
             return _without_failure(context, subject, before)
-        if before.crash.line and before.crash.file not in subject.files:
+        if not subject.line and before.crash.file not in subject.files:
             subject = replace(subject, line=before.crash.line)
         analysis = _tell(context, _observed(context, subject, reported, before), subject)
         analysis = replace(analysis, before=before, check=Check.FAILED)
@@ -132,10 +132,10 @@ def _unreproduced(
     crash = Crash(reported.lead.error_type, reported.lead.message, subject.line)
     # Code that runs here has been mended already, or fails only in the user's own setting.
     stopped = attempt.verdict.check is Check.PARSED or not attempt.works
-    if stopped and subject.line and can_repair(subject.code, subject.language):
-        if fixed := by_report(bench, attempt, crash):
-            verdict = replace(fixed.verdict, reason=Phrase("analysis.fix_not_run"))
-            return _with_fix(context, analysis, replace(fixed, verdict=verdict))
+    mendable = stopped and subject.line and can_repair(subject.code, subject.language)
+    if mendable and (fixed := by_report(bench, attempt, crash)):
+        verdict = replace(fixed.verdict, reason=Phrase("analysis.fix_not_run"))
+        return _with_fix(context, analysis, replace(fixed, verdict=verdict))
     return analysis
 
 

@@ -29,9 +29,9 @@ def expected_output(words: str) -> str:
     words = words[:WORDS]
     for lead in EXPECTED_OUTPUT.finditer(words):
         # After a call, as in "f(2) should print 4", it is an example of that call.
-        if not words[: lead.start()].rstrip("` ").endswith(")"):
-            if value := VALUE.match(words, lead.end()):
-                return value[value.lastindex or 0]
+        of_call = words[: lead.start()].rstrip("` ").endswith(")")
+        if not of_call and (value := VALUE.match(words, lead.end())):
+            return value[value.lastindex or 0]
     return ""
 
 

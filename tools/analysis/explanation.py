@@ -41,7 +41,7 @@ def diagnose(
     reproduced: bool = False,
 ) -> Diagnosis:
     wrapped = traceback.causes and not traceback.while_handling
-    for error in (traceback.root, traceback) if wrapped else (traceback,):
+    for error in (traceback.root, traceback) if wrapped else (traceback, *traceback.causes[-1:]):
         own = error is traceback.lead
         known = explain(error, context.locale, code=code * own, variables=variables if own else ())
         if known:

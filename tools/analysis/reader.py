@@ -4,8 +4,9 @@ import re
 from typing import Any
 
 from tools.analysis.expectations import EXPECTED_OUTPUT, states_expectation
-from tools.analysis.subject import file_named_by, line_of
+from tools.analysis.subject import file_named_by
 from tools.diagnosis.find import find_errors
+from tools.diagnosis.project import line_in
 from tools.diagnosis.report import Traceback
 from tools.runtime.request import Block, Request
 
@@ -49,7 +50,7 @@ def belongs(traceback: Traceback, block: Block) -> bool:
         return False
     frames = [frame for frame in traceback.lead.frames if not frame.library]
     if quoting := [frame for frame in frames if frame.source]:
-        return any(line_of(block.code, frame) for frame in quoting)
+        return any(line_in(block.code, frame) for frame in quoting)
     words = set(re.findall(r"\w+", block.code))
     named = re.findall(
         r"(?:name|attribute|reading|variable|KeyError:) '(\w+)'|(\w+) is not", traceback.text

@@ -61,13 +61,15 @@ def first_run(
         newer_syntax=not blames_syntax and bool(syntax_error(code, language)),
         deadline=time.monotonic() + context.services.budget,
     )
-    attempt = bench.attempt(code)
+    # Only a fresh run reports JavaScript's variables.
+    fresh = runner and language != "python" and users_code
+    attempt = (replace(bench, runner=context.run) if fresh else bench).attempt(code)
     if attempt.crash.error_type in SYNTAX_ERRORS:
         bench = replace(bench, newer_syntax=False)
-    if attempt.works and users_code and not (examples or reported) and can_repair(code, language):
-        if documented := documented_examples(code, language):
-            bench = replace(bench, examples=documented)
-            attempt = bench.attempt(code)
+    unjudged = attempt.works and users_code and not (examples or reported)
+    if unjudged and can_repair(code, language) and (stated := documented_examples(code, language)):
+        bench = replace(bench, examples=stated)
+        attempt = bench.attempt(code)
     return bench, attempt
 
 

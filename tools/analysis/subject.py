@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
-from tools.diagnosis.project import locate
+from tools.diagnosis.project import line_in, locate
 from tools.diagnosis.report import Frame, Traceback
 from tools.runtime import languages
 from tools.runtime.context import Context
@@ -55,7 +55,7 @@ def find_subject(context: Context, traceback: Traceback | None, code: str) -> Su
     files = {it.filename: it.code for it in focus.files if block.filename and it is not block}
     outermost = _own_frames(traceback.lead)[:1] if traceback else []
     entry = next((name for it in outermost if (name := _name(it.file)) in files), "")
-    line = line_of(block.code, place) if place else None
+    line = line_in(block.code, place) if place else None
     return Subject(block.code, language, block.filename, line, files, entry)
 
 
@@ -63,15 +63,6 @@ def file_named_by(traceback: Traceback, files: Sequence[Block]) -> Block | None:
     place = traceback.lead.place
     name = _name(place.file) if place else ""
     return next((it for it in files if name and _name(it.filename) == name), None)
-
-
-def line_of(code: str, frame: Frame) -> int | None:
-    """Where the frame's line is in the code, which may be only an excerpt of its file."""
-    lines, quoted = code.split("\n"), frame.source.split()
-    if not quoted:
-        return frame.line if frame.line and frame.line <= len(lines) else None
-    same = (number for number, line in enumerate(lines, 1) if line.split() == quoted)
-    return min(same, key=lambda number: abs(number - (frame.line or 0)), default=None)
 
 
 def _name(path: str) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from tools.repair.bench import SYNTAX_ERRORS, Attempt, Bench
 from tools.repair.intent import Option, options
-from tools.repair.rewording import by_model
+from tools.repair.sampling import by_model
 from tools.repair.search import by_search
 from tools.repair.slips import by_rule
 from tools.repair.source import with_line_ends

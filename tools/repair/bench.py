@@ -99,7 +99,7 @@ class Bench:
             self.files[self.entry] if self.entry and not fault else code,
             self.language,
             self.examples,
-            (lambda program: self._run(program, code)) if self.runner else None,
+            (lambda program: self.run(program, code)) if self.runner else None,
             users_code=self.users_code and (by_sandbox or not fault),
             seconds=self.seconds,
         )
@@ -122,7 +122,8 @@ class Bench:
         reason = Phrase("repair.output_missed", got=got or " ", expected=expected)
         return Verdict(Check.FAILED, reason, run)
 
-    def _run(self, program: Program, code: str) -> Run:
+    def run(self, program: Program, code: str) -> Run:
+        """Run `program` where the file under repair holds `code`."""
         assert self.runner
         files = {**self.files, self.filename: code} if self.entry else self.files
         filename = self.entry or self.filename
@@ -142,7 +143,7 @@ class Bench:
             )
         else:
             program = f"console.log({MARK!r} + JSON.stringify({expression}))"
-        run = self._run(Program(program, self.language, seconds=self.seconds), attempt.code)
+        run = self.run(Program(program, self.language, seconds=self.seconds), attempt.code)
         try:
             return json.loads(run.stdout.rpartition(MARK)[2]) if MARK in run.stdout else None
         except ValueError:

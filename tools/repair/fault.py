@@ -20,9 +20,16 @@ class Fault:
     crash: Crash
     evaluate: Callable[[str], Any]
 
-    @property
+    @cached_property
     def line(self) -> int:
         """The failing line, or the last one where the failure has none."""
+        # The stack may run out on any line of a function, but the call of itself is to blame.
+        for function in self.functions() if self.crash.error_type == "RecursionError" else ():
+            again = [
+                it for it in self.source.find(ast.Call, function) if callee(it) == function.name
+            ]
+            if again and self.crash.line in lines_of(function):
+                return again[0].lineno
         last = max(self.source.numbers, default=1)
         return min(self.crash.line or last, last)
 

@@ -9,7 +9,7 @@ from tools.repair.bench import ASSERTION, Attempt
 from tools.repair.source import Source
 from tools.runtime.request import Example
 
-ESCAPE = re.compile(r"\b(?:except|catch|finally|suppress|exit|quit|pass)\b|\?\.")
+ESCAPE = re.compile(r"\b(?:except|catch|finally|suppress|exit|quit|SystemExit|pass)\b|\?\.")
 EFFECT = re.compile(r"\b(?:print|console\.log|raise|throw)\b")
 IMPORT = re.compile(r"^\s*(?:import|from) |\brequire\(")
 LITERAL = re.compile(r"""(?<![\w.])\d+(?:\.\d+)?|"[^"\n]+"|'[^'\n]+'""")

@@ -127,6 +127,23 @@ def _restructured(source: Source, node: ast.stmt) -> Iterator[Mutation]:
                         (source.span(node)[0], source.span(last)[1], f"{targets} = {values}")
                     ),
                 )
+    match [node, *later[:1]]:
+        case [
+            ast.For(body=[ast.If(test, [ast.Return(ast.Constant(bool(found)) as inner)])]),
+            ast.Return(ast.Constant() as outer),
+        ]:
+            # "Any" was written where "all" was meant, or the reverse.
+            answers = (*source.span(inner), str(not found)), (*source.span(outer), str(found))
+            yield 8, source.splice(*answers)
+            yield 8, source.splice((*source.span(test), f"not {source.text(test)}"), *answers)
+        case [ast.For(ast.Name(item)) as loop, *_]:
+            # A variable that is meant to trail the loop's own is never brought up to date.
+            indent = source.indent(loop.body[0].lineno)
+            for earlier in siblings[: siblings.index(loop)] if loop in siblings else ():
+                if isinstance(earlier, ast.Assign):
+                    name, end = source.text(earlier.targets[0]), lines_of(loop).stop
+                    yield 6, source.splice(source.added(end, indent, f"{name} = {item}"))
+                    yield 6, source.splice(source.added(end, indent, f"{name} += 1"))
     if isinstance(node, Function):
         yield from _shared_defaults(source, node)
         if not isinstance(node.body[-1], ast.Return):

@@ -10,7 +10,7 @@ from tools.repair.rules.names import bound_names, unread_names
 from tools.repair.source import Source, lines_of
 from tools.repair.spelling import near_misses
 
-NOTHING = r"NoneType|\bNone\b|^AssertionError"
+NOTHING = r"NoneType|an iterable|\bNone\b|^AssertionError"
 IN_PLACE = {"sort", "reverse", "append", "extend", "insert", "remove", "update", "add", "shuffle"}
 
 
@@ -100,12 +100,12 @@ def function_not_called(fault: Fault, _: re.Match[str]) -> Iterator[str]:
     origins = fault.origins(fault.statement) if fault.statement else []
     for node in [*fault.nodes(ast.expr), *(it.value for it in origins)]:
         called = getattr(source.parents[node], "func", None) is node
-        if isinstance(node, ast.Attribute | ast.Name) and not called:
-            if fault.evaluate(f"_inspect.isroutine({ast.unparse(node)})"):
-                yield source.wrap(node, "", "()")
+        named = isinstance(node, ast.Attribute | ast.Name) and not called
+        if named and fault.evaluate(f"_inspect.isroutine({ast.unparse(node)})"):
+            yield source.wrap(node, "", "()")
 
 
-@rule("await", r"coroutine")
+@rule("await", r"coroutine|[Ff]uture|Task'")
 def coroutine_not_awaited(fault: Fault, _: re.Match[str]) -> Iterator[str]:
     source = fault.source
     slow = {it.name for it in source.find(ast.AsyncFunctionDef)} | {"gather"}

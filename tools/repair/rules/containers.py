@@ -39,7 +39,10 @@ def one_past_the_end(fault: Fault, _: re.Match[str]) -> Iterator[str]:
         (it, f"0 < len({ast.unparse(it.value)}) == ({ast.unparse(it.slice)})") for it in subscripts
     )
     past = [it for it, check in checks if fault.evaluate(check)]
-    lowered = [source.wrap(it.slice, "", " - 1") for it in past]
+    lowered = [
+        source.replace(it.slice, f"{source.text(it.slice)} - 1".removesuffix(" + 1 - 1"))
+        for it in past
+    ]
     for it in past:
         if isinstance(it.slice, ast.Constant) and isinstance(it.slice.value, int):
             # Counting from 1 shifts every fixed index of that list, unless one of them is 0.
@@ -148,3 +151,22 @@ def split_at_wrong_separator(fault: Fault, _: re.Match[str]) -> Iterator[str]:
             text = fault.source.text(call.func)
             for mark in dict.fromkeys(re.findall(r"[,;:=|/ -]", str(fault.value(call.func.value)))):
                 yield fault.source.replace(call, f'{text}("{mark}")')
+
+
+@rule("key", r"^TypeError: (list|string|tuple) indices must be integers", rank=0)
+def key_used_on_wrong_object(fault: Fault, _: re.Match[str]) -> Iterator[str]:
+    source = fault.source
+    for use in fault.nodes(ast.Subscript):
+        if not isinstance(fault.value(use.slice), str):
+            continue
+        for loop in fault.loops:
+            if isinstance(loop, ast.For) and source.text(loop.iter) == source.text(use.value):
+                yield source.replace(use.value, source.text(loop.target))
+        holder = fault.value(use.value)
+        if isinstance(holder, list) and len(holder) == 1:
+            yield source.wrap(use.value, "", "[0]")
+        if isinstance(holder, str) and holder.lstrip().startswith("{"):
+            aliases = [
+                it.value for it in fault.origins(use.value) if isinstance(it.value, ast.Name)
+            ]
+            yield source.wrap([*aliases, use.value][0], "json.loads(")

@@ -50,23 +50,25 @@ def number_held_as_text(fault: Fault, _: re.Match[str]) -> Iterator[str]:
     factors = [
         side for it in products if isinstance(it.op, ast.Mult) for side in (it.left, it.right)
     ]
-    numerals = []
+    converted: dict[ast.expr, str] = {}
     for node in dict.fromkeys([*factors, *fault.nodes(ast.expr)[:30]]):
         plain = isinstance(node, ast.Name | ast.Subscript | ast.Call | ast.Attribute | ast.Constant)
-        if not plain or isinstance(getattr(node, "ctx", None), ast.Store):
+        stored = isinstance(getattr(node, "ctx", None), ast.Store)
+        if not plain or stored or any(it in converted for it in source.ancestors(node)):
             continue
-        value = fault.value(node)
+        value, text = fault.value(node), source.text(node)
         items = value if isinstance(value, list) else [value]
-        if not items or not all(map(is_numeral, items)):
-            continue
-        kind = "float" if any("." in item for item in items) else "int"
-        if isinstance(value, list):
-            numerals.append(source.wrap(node, f"[{kind}(item) for item in ", "]"))
-        elif isinstance(node, ast.Constant):
-            numerals.append(source.replace(node, value.strip()))
-        else:
-            yield source.wrap(node, f"{kind}(")
-    yield from numerals
+        is_key = getattr(source.parents[node], "slice", None) is node and isinstance(
+            node, ast.Constant
+        )
+        if items and all(map(is_numeral, items)) and not is_key:
+            kind = "float" if any("." in item for item in items) else "int"
+            each = f"[{kind}(item) for item in {text}]" if items is value else f"{kind}({text})"
+            converted[node] = value.strip() if isinstance(node, ast.Constant) else each
+    splices = [(*source.span(node), text) for node, text in converted.items()]
+    operands = [it for it in converted if isinstance(source.parents[it], ast.BinOp)]
+    yield source.splice(*((*source.span(it), converted[it]) for it in operands))
+    yield from map(source.splice, splices)
     for origin in origins:
         if isinstance(origin, ast.Constant) and is_numeral(origin.value):
             yield source.replace(origin, str(origin.value))

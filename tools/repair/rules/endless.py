@@ -70,9 +70,9 @@ def counter_never_moves(fault: Fault, _: re.Match[str]) -> Iterator[str]:
         indent, after = source.indent(loop.body[0].lineno), lines_of(loop).stop
         tested = {it.id for it in source.find(ast.Name, loop.test)}
         for step in source.find(ast.AugAssign, source.parents[loop]):
-            if source.text(step.target) in tested and step not in loop.body:
-                if lines_of(step).stop == after or step.lineno == after:
-                    yield source.shift(lines_of(step), indent)
+            beside = step not in loop.body and after in (step.lineno, lines_of(step).stop)
+            if beside and source.text(step.target) in tested:
+                yield source.shift(lines_of(step), indent)
         moved = {it.id for it in source.find(ast.Name, loop) if isinstance(it.ctx, ast.Store)}
         match loop.test:
             case ast.Compare(ast.Name(name), [comparison]) if not tested & moved:

@@ -47,7 +47,9 @@ def homes_of(name: str) -> Iterator[str]:
 @rule("import", r"^NameError: name '(\w+)' is not defined")
 def missing_import(fault: Fault, found: re.Match[str]) -> Iterator[str]:
     source, name = fault.source, found[1]
-    dotted = re.search(rf"\b{name}\.\w", source.masked)
+    dotted = re.search(rf"\b{name}\.\w+", source.masked)
+    if dotted and dotted[0] in HOMES and name != "os":
+        yield with_import(source, f"import {dotted[0]}")
     if dotted and name in sys.stdlib_module_names and name not in ("this", "antigravity"):
         yield with_import(source, f"import {name}")
     imported = [alias.name for it in source.find(ast.Import) for alias in it.names]
@@ -85,3 +87,10 @@ def name_not_in_module(fault: Fault, found: re.Match[str]) -> Iterator[str]:
         name, fault.evaluate(f"_dir(__import__('sys').modules[{module!r}])") or ()
     ):
         yield fault.source.rename(name, meant)
+
+
+@rule("import", r"^AttributeError: module '([\w.]+)' has no attribute '(\w+)'", rank=3)
+def submodule_not_imported(fault: Fault, found: re.Match[str]) -> Iterator[str]:
+    for alias in fault.source.find(ast.alias):
+        if alias.name == found[1] and not alias.asname:
+            yield fault.source.wrap(alias, "", f".{found[2]}")

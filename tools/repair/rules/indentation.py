@@ -4,9 +4,9 @@ import itertools
 import re
 from collections.abc import Iterator
 
-from tools.repair.fault import Fault
+from tools.repair.fault import Fault, parameters
 from tools.repair.registry import rule
-from tools.repair.source import Source
+from tools.repair.source import Source, lines_of
 
 
 def previous(source: Source, line: int) -> int:
@@ -93,3 +93,11 @@ def braces_around_blocks(fault: Fault, _: re.Match[str]) -> Iterator[str]:
             if after in source.numbers and source.bare(after).strip() == "}":
                 splices.append((source.starts[after - 1], source.starts[after], ""))
     yield source.splice(*splices)
+
+
+@rule("indentation", r"^AttributeError: .* has no attribute '(\w+)'", rank=0)
+def method_outside_its_class(fault: Fault, found: re.Match[str]) -> Iterator[str]:
+    source = fault.source
+    for method in fault.functions(found[1]):
+        if parameters(method)[:1] == ["self"]:
+            yield source.shift(lines_of(method), source.step)

@@ -128,3 +128,30 @@ def value_not_returned(fault: Fault, _: re.Match[str]) -> Iterator[str]:
         )
         for name in names:
             yield source.splice(source.added(after, indent, f"return {name};"))
+
+
+@rule("type", r"undefined|is not a function", JAVASCRIPT, rank=2)
+def json_not_parsed(fault: Fault, _: re.Match[str]) -> Iterator[str]:
+    source = fault.source
+    for name in re.findall(rf"""({WORD}) = ['`][\[{{]""", source.code):
+        for use in re.finditer(rf"(?<![\w.]){re.escape(name)}(?=[.;\[])", source.masked):
+            yield source.splice((*use.span(), f"JSON.parse({name})"))
+
+
+@rule("recursion", r"Maximum call stack", JAVASCRIPT)
+def no_base_case(fault: Fault, _: re.Match[str]) -> Iterator[str]:
+    source = fault.source
+    for head in source.numbers:
+        found = re.search(rf"({WORD})(?: = )?\((.*)\)(?: =>)? \{{$", source.bare(head))
+        body = "\n".join(map(source.bare, source.block(head)[1:]))
+        if not found or re.search(r"\bif\b|\?", body):
+            continue
+        steps = re.findall(rf"\b{re.escape(found[1])}\((?:\w+, )?(\w+)( - \d|\.slice)", body)
+        for name, step in steps[:1]:
+            test = f"{name}.length === 0" if step == ".slice" else f"{name} <= 0"
+            results = [" 1"] if " * " in body else [" 0"] if " + " in body else [""]
+            if len(steps) > 1:
+                test, results = f"{name} <= 1", [f" {name}"]
+            # Adding to text raises nothing, so only a numeric step says what nothing comes to.
+            for result in results if step != ".slice" or results != [" 0"] else ():
+                yield source.before(head + 1, f"if ({test}) return{result};")

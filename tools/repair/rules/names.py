@@ -159,5 +159,9 @@ def text_without_quotes(fault: Fault, found: re.Match[str]) -> Iterator[str]:
 
 @rule("spelling", UNDEFINED, rank=4)
 def renamed_variable(fault: Fault, found: re.Match[str]) -> Iterator[str]:
-    if len(unread := set(unread_names(fault))) == 1:
-        yield fault.source.rename(found[1], unread.pop())
+    name = found[1]
+    variables = set(bound_names(fault)) - {it.name for it in fault.functions()}
+    abbreviated = {it for it in variables if it.startswith(name) or name.startswith(it)}
+    for likely in (abbreviated, set(unread_names(fault))):
+        if len(likely) == 1:
+            yield fault.source.rename(name, likely.pop())

@@ -77,8 +77,9 @@ def unclosed_string(fault: Fault, _: re.Match[str]) -> Iterator[str]:
             if one[0] != other[0]:
                 yield source.splice((start + other.start(), start + other.end(), one[0]))
         # A string most likely ends where code resumes: before an operator, or the last brackets.
-        ends = r"""(?=\+ )|(?=, *["'])|(?=: ["'\d\[{])|(?=[)\]}]+[:;,]?$)|(?<![)\]};])$"""
-        for pattern in (r"(?=, [\w.]+(?:[,(\[]|\)$))", ends, r"(?=[,:;)\]}])|$|(?<=[(\[ ])(?=\w)"):
+        joins = r"(?<= )(?= \+ )|(?<!  )(?=\+ )|(?=, [\w.]+(?:[,(\[]|\)$))"
+        ends = r"""(?=, *["'])|(?=: ["'\d\[{])|(?=[)\]}]+[:;,]?$)|(?<![)\]};])$"""
+        for pattern in (joins, ends, r"(?=[,:;)\]}])|$|(?<=[(\[ ])(?=\w)"):
             for place in re.finditer(pattern, text):
                 for quote in dict.fromkeys(it[0] for it in quotes):
                     yield source.splice((start + place.start(), start + place.start(), quote))
@@ -142,12 +143,14 @@ def unclosed_bracket(fault: Fault, _: re.Match[str]) -> Iterator[str]:
                     closing = CLOSERS[last] + ending
                     yield source.splice(source.added(after, source.indent(line), closing))
     end = source.end(source.block(first)[-1]) if stray is None else stray
-    places = re.compile(r"""(?<=[\w)\]}"'])(?=[\s,:;)\]}.]|$)""")
+    places = re.compile(r"""(?<=[\w)\]}"'])(?=[\s,:;)\[\]}.]|$)""")
     ends = [it.start() for it in places.finditer(source.masked, opened[-1], end)]
     # In `(a + b / 2` the bracket has a purpose only if it closes before the division.
     grouping = re.compile(r"(?<![\w)\]])\([^()\n,]+ [-+] [\w.\[\]]+(?= [*/%])")
-    if group := grouping.match(source.masked, opened[-1]):
-        ends.append(group.end())
+    key = re.compile(r"""(?<=[\w\]])\[(?:["']\0*["']|\d+)(?!:)""")
+    for likely in (grouping, key):
+        if inside := likely.match(source.masked, opened[-1]):
+            ends.append(inside.end())
     for at in [*reversed(ends[-40:]), opened[-1] + 1]:
         yield source.splice((at, at, closer))
     yield source.splice((opened[-1], opened[-1] + 1, ""))
@@ -187,3 +190,21 @@ def missing_comma(fault: Fault, _: re.Match[str]) -> Iterator[str]:
             )
             for joint in (" +", ",") if padded else (",", ":"):
                 yield source.splice((at, at, joint))
+
+
+@rule("bracket", r"^SyntaxError: f-string", rank=0)
+def unclosed_field(fault: Fault, _: re.Match[str]) -> Iterator[str]:
+    source = fault.source
+    start, line = source.starts[fault.line - 1], source.lines[fault.line - 1]
+    for field in re.finditer(
+        r"\{[\w.]++(?:\([\w, ]*\)|\[[^]]*\]|:[<>^,.\d]+[a-z%]?)*+(\)?)(?!\})", line
+    ):
+        yield source.splice((start + field.start(1), start + field.end(1), "}"))
+
+
+@rule("quote", r"unterminated triple-quoted", rank=0)
+def unclosed_docstring(fault: Fault, _: re.Match[str]) -> Iterator[str]:
+    source = fault.source
+    for opening in re.finditer(r"""("{3}|'{3})(.+?)["']{0,2}$""", source.code, re.M):
+        if opening[1] not in opening[0][3:]:
+            yield source.splice((opening.end(2), opening.end(), opening[1]))

@@ -56,18 +56,22 @@ def by_model(context: Context, bench: Bench, broken: Attempt) -> Attempt | None:
     return None
 
 
+def _functions(source: Source) -> dict[range, str]:
+    """The lines of each function, and its name."""
+    closer, last = source.language != "python", len(source.lines)
+    heads = ((n, FUNCTION.match(source.bare(n))) for n in source.numbers)
+    return {range(n, min(source.block(n)[-1] + closer, last) + 1): it[1] for n, it in heads if it}
+
+
 def _regions(source: Source, broken: Attempt) -> list[range]:
     """The function that failed, or those that the failing test calls, or else the code nearby."""
-    line = min(broken.crash.line or 0, len(source.lines))
-    closer = source.language != "python"
-    heads = {n: found[1] for n in source.numbers if (found := FUNCTION.match(source.bare(n)))}
-    blocks = {n: range(n, min(source.block(n).stop + closer, len(source.lines) + 1)) for n in heads}
-    around = [it for it in blocks.values() if line in it][-1:]
+    line, functions = min(broken.crash.line or 0, len(source.lines)), _functions(source)
+    around = [it for it in functions if line in it][-1:]
     if broken.crash.error_type == "AssertionError":
         calls = [it.call for it in broken.verdict.observations if not it.held]
         test = " ".join([source.bare(line) if line else "", *calls])
-        others = [n for n in heads if line not in blocks[n]]
-        around = [blocks[n] for n in [n for n in others if f"{heads[n]}(" in test] or others]
+        others = [it for it in functions if line not in it]
+        around = [it for it in others if f"{functions[it]}(" in test] or others
     if around and broken.crash.error_type not in SYNTAX_ERRORS:
         return [it for it in around if len(it) <= MOST_LINES][:3]
     if len(source.lines) <= SHORT_PROGRAM:
@@ -78,8 +82,7 @@ def _regions(source: Source, broken: Attempt) -> list[range]:
 
 def _rewrite(context: Context, bench: Bench, broken: Attempt, region: range, seed: int) -> str:
     source, language = Source(broken.code, bench.language), bench.language
-    old = source.lines[region[0] - 1 : region[-1]]
-    part = textwrap.dedent("\n".join(old))
+    part = textwrap.dedent("\n".join(source.lines[region[0] - 1 : region[-1]]))
     is_function = bool(FUNCTION.match(part)) and len(source.block(region[0])) >= len(region) - 1
     shown = broken.code if len(source.lines) <= SHORT_PROGRAM else part
     line = source.lines[broken.crash.line - 1 :][:1] if broken.crash.line else []
@@ -108,6 +111,20 @@ def _rewrite(context: Context, bench: Bench, broken: Attempt, region: range, see
     new, ended = _written(reply.text, opening)
     if not new.strip() or (not ended and (reply.cut_off or bench.expired)):
         return broken.code
+    return _put_back(source, region, new)
+
+
+def _put_back(source: Source, region: range, new: str) -> str:
+    language = source.language
+    # Asked for a whole program, a model often gives only the function that it changed.
+    written = Source(new, language)
+    for lines_written, name in _functions(written).items():
+        if all(n in lines_written for n in written.numbers):
+            region = next(
+                (at for at, it in _functions(source).items() if it == name and at[0] in region),
+                region,
+            )
+    old = source.lines[region[0] - 1 : region[-1]]
     lines = textwrap.indent(new, source.indent(region[0])).split("\n")
     rest = source.lines[region[-1] :]
     return "\n".join([*source.lines[: region[0] - 1], *_merged(old, lines, language), *rest])

@@ -1,0 +1,87 @@
+"""Each case is a program that really fails, and what it prints once it is rightly mended."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tools.repair import mend_slips
+from tools.repair.bench import Bench
+from tools.repair.fault import Fault
+from tools.repair.mutations import mutations
+from tools.repair.registry import all_rules, proposals
+from tools.repair.rewrites import rewrites
+from tools.repair.search import by_search
+from tools.repair.slips import by_rule
+from tools.repair.source import Source
+from tools.runtime.cancel import Cancel
+from tools.runtime.execution import Crash
+from tools.runtime.request import Example
+from tools.runtime.translations import phrases_of
+
+FILES = sorted((Path(__file__).parents[3] / "benchmarks" / "cases").glob("fixes-*.jsonl"))
+CASES = [json.loads(line) for path in FILES for line in path.read_bytes().splitlines()]
+# These need the model, or have more than one reasonable fix.
+OPEN = {"b-042", "b-050", "b-053"}
+ERRORS = sorted(
+    {it for case in CASES for it in re.findall(r"^(\w+Error): (.*)", case["traceback"], re.M)}
+)
+
+
+@pytest.fixture(scope="module")
+def runner(sandbox_loader):
+    with sandbox_loader.get(Cancel()).screening(Cancel()) as run:
+        yield run
+
+
+@pytest.mark.parametrize(
+    "case", [it for it in CASES if it["id"] not in OPEN], ids=lambda it: f"{it['id']}-{it['kind']}"
+)
+def test_a_broken_program_is_mended_without_a_model(case, runner):
+    bench = Bench(case["language"], runner)
+    broken = bench.attempt(case["code"])
+    assert not broken.works
+    fixed = by_rule(bench, broken)
+    if not fixed.works:
+        fixed = by_search(bench, broken)
+    assert fixed.run.stdout == case["expected_stdout"]
+
+
+def test_several_slips_are_mended_in_turn_and_the_rest_is_kept(runner):
+    broken = "def hyp(a，b)  # 斜边（米）\r\n\treturn sqrt(a*a + b*b)\r\n\r\nprnt(hyp(3, 4))\r\n"
+    assert mend_slips(broken, "python", [], runner) == (
+        "from math import sqrt\r\n\r\n"
+        "def hyp(a, b):  # 斜边（米）\r\n\treturn sqrt(a*a + b*b)\r\n\r\nprint(hyp(3, 4))\r\n"
+    )
+
+
+def test_logic_is_searched_only_on_request(runner):
+    code, examples = "def f(n):\n    return sum(range(n))\n", [Example("f(4)", "10")]
+    assert mend_slips(code, "python", examples, runner) is None
+    assert "range(n + 1)" in mend_slips(code, "python", examples, runner, search_seconds=60)
+
+
+def test_code_that_works_is_left_alone(runner):
+    assert mend_slips("print(1)\n", "python", [], runner) is None
+
+
+def test_a_missing_package_is_not_taken_for_a_misspelling(runner):
+    assert mend_slips("import ujson\nprint(ujson.dumps(1))\n", "python", [], runner) is None
+
+
+def test_every_reason_has_its_phrase():
+    whys = {it.why for it in (*all_rules(), *rewrites("python"), *rewrites("javascript"))}
+    assert whys <= set(phrases_of("repair"))
+
+
+@given(st.sampled_from(CASES), st.integers(0, 300), st.integers(0, 12), st.integers(0, 15))
+def test_no_rule_raises_whatever_the_code_and_the_error(case, start, length, line):
+    source = Source(case["code"][:start] + case["code"][start + length :], case["language"])
+    assert len(source.masked) == len(source.code)
+    for error_type, message in ERRORS[start % 3 :: 3]:
+        fault = Fault(source, Crash(error_type, message, line), lambda expression: None)
+        assert all(isinstance(edit.code, str) for edit in proposals(fault))
+    assert all(weight > 0 for weight, _ in mutations(source, source.numbers))
