@@ -29,6 +29,13 @@ def facts_in(wording):
     return {hole[1] for hole in HOLE.finditer(wording)}
 
 
+def compiled_patterns(entry):
+    matched = dict.fromkeys(facts_in(str(entry.match)), "x")
+    later = [it for group in (entry.subject, *entry.when.values()) for it in listed(group)]
+    patterns = [expand(it, {}) for it in listed(entry.match)]
+    return [re.compile(it) for it in patterns + [expand(it, matched) for it in later]]
+
+
 def assert_explains(entry, report, code):
     traceback = find_errors(report)[0].traceback
     for locale in ("en", "zh"):
@@ -67,10 +74,9 @@ def test_an_entry_explains_its_pasted_examples(entry):
 @pytest.mark.parametrize("area", AREAS)
 def test_entries_are_well_formed(area):
     for entry in entries_of(area):
-        groups = (entry.match, entry.subject, *entry.when.values())
-        patterns = "\n".join(expand(it, {}) for group in groups for it in listed(group))
-        captured = {name for it in patterns.split("\n") for name in re.findall(r"P<(\w+)>", it)}
-        numbers = set(re.findall(r"P<(\w+)>\(\?<!\\d\)", patterns))
+        patterns = compiled_patterns(entry)
+        captured = {name for pattern in patterns for name in pattern.groupindex}
+        numbers = set(re.findall(r"\{(\w+):int\}", f"{entry.match} {entry.when}"))
         assert entry.run or entry.paste, entry.id
         assert entry.when.keys() <= captured | DERIVED.keys(), entry.id
         for wording in (entry.cause, entry.advice):
@@ -79,11 +85,6 @@ def test_entries_are_well_formed(area):
             assert facts_in(wording["en"]) <= captured | DERIVED.keys(), entry.id
             for text in wording.values():
                 assert facts_in(re.sub("`[^`]*`", "", text)) <= numbers, entry.id
-
-
-def test_every_pattern_compiles():
-    groups = [it for entry in ENTRIES for it in (entry.match, entry.subject, *entry.when.values())]
-    assert all(re.compile(expand(pattern, {})) for group in groups for pattern in listed(group))
 
 
 def test_an_unknown_error_has_no_explanation():

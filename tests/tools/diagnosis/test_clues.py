@@ -78,3 +78,12 @@ def test_words_in_strings_and_comments_are_not_near_misses():
 
 def test_line_ends_a_byte_order_mark_and_chinese_names_change_nothing():
     assert "`成绩` is empty" in cause(ZERO, "\ufeff人数 = len(成绩)\r\n总分 / 人数\r\n")
+
+
+@pytest.mark.parametrize("line", ["xs[0] + xs[5]", "xs[0] + ys[0]"])
+def test_a_list_is_not_called_empty_when_another_index_may_have_failed(line):
+    assert "empty" not in cause("IndexError: list index out of range", line)
+
+
+def test_an_update_is_not_blamed_for_a_key_read_on_its_right_side():
+    assert "updates" not in cause("KeyError: 'amount'", "totals[name] += row['amount']")
