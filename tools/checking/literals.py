@@ -26,7 +26,7 @@ _ATOM = re.compile(
     rf"|(?:{'|'.join(CONSTANTS)})(?![a-z_\d])|(?P<group>(?:new )?(?:[a-z_]\w*)?(?=[(\[{{]))",
     re.I | re.A,
 )
-_OPERATOR = re.compile(r" ?(?:\*\*|[*/+]) ?(?=[\d(])")
+_OPERATOR = re.compile(r"(?: ?(?:\*\*|[*/+]) ?| - )(?=[\d(])")
 
 
 def plain_punctuation(text: str) -> str:

@@ -108,10 +108,13 @@ def _by_trials(program: Program, runner: Runner, users_code: bool) -> Verdict:
     code, language = program.code, program.language
     entries = entry_points(code, language)
     program = replace(program, trace=language == "python")
-    run = runner(program)
+    asserts = _test_asserts(code, language) if users_code else set()
+    # An assert whose call exits the program has run and never held, so the end must be reached.
+    ended = f"{code}\npass" if asserts else code
+    run = runner(replace(program, code=ended))
     if run.outcome is not Outcome.OK:
         return _unfinished(run)
-    if users_code and (asserts := _test_asserts(code, language)) and asserts <= run.lines_run:
+    if asserts and {*asserts, ended.count("\n") + 1} <= run.lines_run:
         return Verdict(Check.PASSED, Phrase("checking.asserts_held", count=len(asserts)), run)
     idle = [it for it in entries if not _was_run(it, program, run)]
     if not idle:

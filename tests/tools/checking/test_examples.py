@@ -76,6 +76,7 @@ def test_what_states_no_result_is_no_example(text):
         ("f(“你好，世界”) 返回 “世界”", ("f('你好，世界')", "'世界'")),
         ("it's simple: f('（') -> ')'", ("f('（')", "')'")),
         ("f('abc') -> cba", ("f('abc')", "'cba'")),
+        ("f(9) -> 9 - 5 = 4", ("f(9)", "9 - 5")),
         ("assert f(3)", ("bool(f(3))", "True")),
         ("assert not f(3)", ("not f(3)", "True")),
         ("Input: xs = [1, 2], k = 3\nOutput: 5", ("_([1, 2], 3)", "5")),

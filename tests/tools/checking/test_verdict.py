@@ -68,6 +68,7 @@ def test_asserts_count_only_if_the_user_wrote_them_and_they_ran(verdict):
     for code in (
         f"{DOUBLE}def test_f():\n    assert f(2) == 5\n",
         f"{DOUBLE}try:\n    assert f(2) == 5\nexcept AssertionError:\n    pass\n",
+        "def f(n):\n    raise SystemExit\nassert f(1) == 2\n",
         "def f(n):\n    assert n > 0\nf(1)\n",
     ):
         assert verdict(code, users_code=True).check != "passed"
