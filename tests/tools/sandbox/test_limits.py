@@ -2,7 +2,8 @@ import socket
 
 import pytest
 
-from tools.runtime.execution import Outcome
+from tools.runtime.cancel import Cancel
+from tools.runtime.execution import Outcome, Program
 from tools.sandbox.worker import OUTPUT_BYTES
 
 
@@ -84,9 +85,12 @@ def test_pyodides_bridge_to_javascript_reads_no_file_either(run, secret):
     assert not ended.stdout
 
 
-def test_a_file_cannot_be_imported_through_that_bridge(run, secret):
+def test_a_file_cannot_be_imported_through_that_bridge(sandbox, secret):
     load = f"import('{secret.as_uri()}', {{ with: {{ type: 'text' }} }})"
-    ended = run(f"import js, pyodide.ffi\nprint(pyodide.ffi.run_sync(js.eval({load!r})).default)")
+    code = f"""import asyncio, js, pyodide.ffi, pyodide.webloop
+asyncio._set_running_loop(pyodide.webloop.WebLoop())
+print(pyodide.ffi.run_sync(js.eval({load!r})).default)"""
+    ended = sandbox.run(Program(code, seconds=30), Cancel())
     assert "Requires read access" in ended.stderr
     assert not ended.stdout
 

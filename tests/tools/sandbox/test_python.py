@@ -1,6 +1,7 @@
 import pytest
 
-from tools.runtime.execution import Outcome, Variable
+from tools.runtime.cancel import Cancel
+from tools.runtime.execution import Outcome, Program, Variable
 from tools.runtime.translations import Problem
 from tools.sandbox.imports import is_mistake
 
@@ -67,6 +68,11 @@ async def main():
 asyncio.run(main())
 print("end")"""
     assert run_python(code).stdout.split() == ["early", "late", "end"]
+
+
+def test_the_older_way_to_start_asyncio_works(sandbox):
+    code = "import asyncio as a\nprint(a.get_event_loop().run_until_complete(a.sleep(0, 1)))"
+    assert sandbox.run(Program(code, seconds=30), Cancel()).stdout == "1\n"
 
 
 def test_exit_codes_and_given_input(run_python):

@@ -40,6 +40,8 @@ def main(alarm: Callable[[float], object]) -> None:
     patched._set_running_loop(None)
     policy = type("Policy", (patched.events._BaseDefaultEventLoopPolicy,), {"_loop_factory": Loop})
     patched.events._set_event_loop_policy(policy())
+    # Before 3.14, `get_event_loop` made a loop unasked, and much code relies on that.
+    asyncio.set_event_loop(Loop())
     random.seed()
-    Path(FOLDER).mkdir(exist_ok=True)
+    Path(FOLDER).mkdir()
     serve(signal.SIGINT, alarm)
