@@ -17,6 +17,7 @@ from tools.explanation.python import python_facts
 from tools.explanation.report import bug_parts, fact_parts, run_parts
 from tools.runtime import languages
 from tools.runtime.context import Context
+from tools.runtime.events import Prose
 from tools.runtime.model import Prompt, Said
 from tools.runtime.request import Request, code_arguments
 from tools.runtime.result import Result
@@ -28,6 +29,7 @@ MAX_LENGTH = 200_000
 MOST_SUMMARIES = 8
 RUN_SECONDS = 2.0
 SUMMARY_TOKENS = {"en": 160, "zh": 280}
+FULL_STOPS = {"en": ".", "zh": "。"}
 NOT_TO_RUN = re.compile(
     r"\b(?:don['’]?t|do not|no need to|without|never) (?:run|execut)"
     r"|(?:别|不[要用必]|无需)(?:运行|执行|跑)",
@@ -70,9 +72,9 @@ def explain_code(
     )
     if verdict:
         context.show(*run_parts(context, verdict))
-    summary = ""
+    summary, parts = "", list(excerpts(source, facts.definitions))
     try:
-        summary = _summarise(context, list(excerpts(source, facts.definitions)), language, question)
+        summary = _summarise(context, parts, bugs, language, question)
     except Problem as problem:
         context.show(Text(context.say("explain.no_summary", reason=problem.phrase), "quiet"))
     return Explanation(
@@ -101,17 +103,33 @@ def _try_out(context: Context, code: str, language: str, may_run: bool) -> Verdi
     return verdict if verdict.check is Check.FAILED and language in RUNNABLE else None
 
 
-def _summarise(context: Context, parts: Sequence[Excerpt], language: str, question: str) -> str:
+def _summarise(
+    context: Context, parts: Sequence[Excerpt], bugs: Sequence[Bug], language: str, question: str
+) -> str:
     context.show(Text(context.say("explain.by_model", model=context.model.info.name), "quiet"))
     request = context.say("explain.ask_with" if question else "explain.ask", question=question)
     summaries = []
     for part in parts[:MOST_SUMMARIES]:
         if len(parts) > 1:
             context.show(Text(context.say("explain.part", **vars(part)), "lead"))
-        asked = Said("user", f"{fenced(part.code, language)}\n{request}")
-        prompt = Prompt([asked], stop=["```"], max_tokens=SUMMARY_TOKENS[context.locale])
-        summaries.append(context.narrate(prompt).text)
+        # A question about odd behaviour is often answered by the bug, which the model would miss.
+        here = [bug for bug in bugs if part.first_line <= bug.line <= part.last_line]
+        notes = [context.say("explain.bug", **vars(bug)) for bug in here[:1]]
+        asked = "\n".join([fenced(part.code, language), *notes, request])
+        summaries.append(_one_paragraph(context, asked))
     if rest := parts[MOST_SUMMARIES:]:
         lines = {"first_line": rest[0].first_line, "last_line": rest[-1].last_line}
         context.show(Text(context.say("explain.not_summarised", **lines), "warning"))
     return "\n\n".join(summaries)
+
+
+def _one_paragraph(context: Context, asked: str) -> str:
+    """Past its first paragraph a small model mostly repeats itself."""
+    stop = [f"{mark}\n\n" for mark in FULL_STOPS.values()]
+    limit = SUMMARY_TOKENS[context.locale]
+    reply = context.narrate(Prompt([Said("user", asked)], stop=[*stop, "```"], max_tokens=limit))
+    if reply.cut_off or not re.search(r"[\w`)]\Z", reply.text):
+        return reply.text
+    # The stop took the sentence's last mark with it.
+    context.emit(Prose(FULL_STOPS[context.locale]))
+    return reply.text + FULL_STOPS[context.locale]

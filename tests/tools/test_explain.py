@@ -16,12 +16,13 @@ def answer(context, code, **arguments):
 
 
 def test_facts_bugs_and_a_real_run_come_before_the_models_summary(context, script):
-    script.will_say("It appends.")
+    script.will_say("It appends")
     text = answer(context, SHARED_DEFAULT, question="why does it remember?")
     marks = ["add(x, xs=[])", "Changes `xs`", "B006", "[ran]", "Summary by scripted", "It appends."]
     places = [text.index(mark) for mark in marks]
     assert places == sorted(places)
-    assert "why does it remember?" in script.prompts[0].messages[-1].content
+    asked = script.prompts[0].messages[-1].content
+    assert asked.index("default value") < asked.index("why does it remember?")
 
 
 def test_it_works_without_a_model(context):
