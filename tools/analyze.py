@@ -62,7 +62,7 @@ def _tell(context: Context, diagnosis: Diagnosis, subject: Subject) -> Analysis:
         language=(lead and lead.language) or subject.language or None,
         error_type=(lead and lead.error_type) or None,
         file=(place and place.file) or None,
-        line=place.line if place else None,
+        line=diagnosis.line,
         cause=diagnosis.cause,
         advice=diagnosis.advice,
         basis=diagnosis.basis,
@@ -84,7 +84,7 @@ def _examine(
 ) -> Analysis:
     with screening(context, subject.language) as runner:
         bench, before = first_run(context, runner, subject, reported, words)
-        if reported and not reproduces(before, reported):
+        if reported and not reproduces(before, reported, subject.line):
             return _unreproduced(context, subject, reported, bench, before)
         if before.works:
             return _without_failure(context, subject, before)
@@ -143,11 +143,10 @@ def _without_failure(context: Context, subject: Subject, attempt: Attempt) -> An
     verdict = attempt.verdict
     doubts = suspicions(context, subject) if context.depth <= 1 else []
     if doubts:
-        subject = replace(subject, line=doubts[0].place and doubts[0].place.line)
+        subject = replace(subject, line=doubts[0].line)
         analysis = _tell(context, doubts[0], subject)
         for doubt in doubts[1:]:
-            line = doubt.place and doubt.place.line
-            context.show(Text(context.say("analysis.also", line=line, cause=doubt.cause)))
+            context.show(Text(context.say("analysis.also", line=doubt.line, cause=doubt.cause)))
     else:
         analysis = Analysis(language=subject.language or None, subject=subject)
         context.show(Text(context.say("analysis.nothing_found"), "lead"))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from tools.analysis.report import Diagnosis, headline
+from tools.analysis.report import Basis, Diagnosis, headline
 from tools.analysis.reproduction import as_traceback
 from tools.analysis.subject import Subject
 from tools.diagnosis.catalogue import explain
@@ -45,7 +45,7 @@ def diagnose(
         own = error is traceback.lead
         known = explain(error, context.locale, code=code * own, variables=variables if own else ())
         if known:
-            basis = "reproduced" if reproduced else "known"
+            basis: Basis = "reproduced" if reproduced else "known"
             return Diagnosis(traceback, known.cause, known.advice, basis, variables)
     error = traceback.root if wrapped else traceback
     cause = context.say(

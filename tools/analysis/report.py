@@ -32,6 +32,10 @@ class Diagnosis:
     def place(self) -> Frame | None:
         return self.traceback.lead.place if self.traceback else None
 
+    @property
+    def line(self) -> int | None:
+        return self.place.line if self.place else None
+
 
 def headline(traceback: Traceback) -> str:
     message = traceback.message.strip().partition("\n")[0]

@@ -19,6 +19,12 @@ from tools.runtime.context import Context
 from tools.runtime.execution import Crash, Runner, Sandbox
 from tools.runtime.translations import Problem
 
+# Before Python 3.14 a name in an annotation had to exist, so the sandbox is made to look at them.
+READ_ANNOTATIONS = """
+for _it in [it for it in globals().values() if getattr(it, "__module__", "") == "__main__"]:
+    [getattr(it, "__annotations__", 0) for it in (_it, *getattr(_it, "__dict__", {}).values())]
+"""
+
 
 @contextmanager
 def screening(context: Context, language: str) -> Iterator[Runner | None]:
@@ -66,6 +72,9 @@ def first_run(
     attempt = (replace(bench, runner=context.run) if fresh else bench).attempt(code)
     if attempt.crash.error_type in SYNTAX_ERRORS:
         bench = replace(bench, newer_syntax=False)
+    if attempt.works and reported and reported.error_type == "NameError" and language == "python":
+        bench = replace(bench, epilogue=READ_ANNOTATIONS)
+        attempt = bench.attempt(code)
     unjudged = attempt.works and users_code and not (examples or reported)
     if unjudged and can_repair(code, language) and (stated := documented_examples(code, language)):
         bench = replace(bench, examples=stated)
@@ -73,8 +82,8 @@ def first_run(
     return bench, attempt
 
 
-def reproduces(attempt: Attempt, reported: Traceback) -> bool:
-    """Wording differs between versions, so the type counts, and the name where one is missing."""
+def reproduces(attempt: Attempt, reported: Traceback, line: int | None) -> bool:
+    """Wording differs between versions, so the type or the line counts, and any missing name."""
     if attempt.works:
         return False
     crash = attempt.crash
@@ -83,7 +92,8 @@ def reproduces(attempt: Attempt, reported: Traceback) -> bool:
         return bool(kinds & {"KeyboardInterrupt", "MemoryError"})
     if missing := re.search(r"([\w$]+)'? is not defined", crash.message):
         return missing[1] in reported.text and bool(kinds & {crash.error_type, ""})
-    return _kind(crash.error_type) in kinds or not reported.error_type
+    same_line = line and line == crash.line and crash.error_type not in SYNTAX_ERRORS
+    return _kind(crash.error_type) in kinds or not reported.error_type or bool(same_line)
 
 
 def as_traceback(crash: Crash, subject: Subject) -> Traceback:

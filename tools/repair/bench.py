@@ -19,7 +19,7 @@ from tools.runtime.translations import Phrase
 from tools.runtime.views import Check
 
 SYNTAX_ERRORS = ("SyntaxError", "IndentationError", "TabError")
-ASSERTION = re.compile(r"\bassert(?:\b|[A-Z])|\bexpect\(")
+ASSERTION = re.compile(r"\bassert(?:\b|[A-Z])|\bexpect\(|^if .*\bthrow\b", re.M)
 MARK = "inspected:"
 INSPECTOR = """
 import inspect, json, traceback
@@ -68,7 +68,7 @@ class Bench:
     """The code under repair is the file `filename`, beside `files`; `entry` is the file to run.
 
     `output` is what the user says it should print. With `newer_syntax`, code may use syntax that
-    only the sandbox's Python knows.
+    only the sandbox's Python knows. `epilogue` is run after the code.
     """
 
     language: str
@@ -80,6 +80,7 @@ class Bench:
     files: Mapping[str, str] = field(default_factory=dict)
     entry: str = ""
     newer_syntax: bool = False
+    epilogue: str = ""
     seconds: float = 2.0
     deadline: float = math.inf
 
@@ -127,7 +128,8 @@ class Bench:
         assert self.runner
         files = {**self.files, self.filename: code} if self.entry else self.files
         filename = self.entry or self.filename
-        return self.runner(replace(program, filename=filename, files=files))
+        main = program.code + self.epilogue
+        return self.runner(replace(program, code=main, filename=filename, files=files))
 
     def _evaluate(self, attempt: Attempt, expression: str) -> Any:
         if not self.runner or self.expired:

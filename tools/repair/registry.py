@@ -12,6 +12,7 @@ from tools.repair.fault import Fault
 from tools.repair.rewrites import rewrites
 
 Proposer = Callable[[Fault, re.Match[str]], Iterable[str]]
+SYNTAX = r"^(Syntax|Indentation|Tab)Error"
 BOTH = ("python", "javascript")
 
 

@@ -1,9 +1,9 @@
 """Edits that are data: a pattern and what to put in its place. See patterns/*.toml.
 
 `find` is matched against one line at a time, with comments blank and strings hidden. In it,
-`<value>` stands for a name or literal with its calls, subscripts and attributes, `<inside>` for
-what a pair of brackets may hold, and `<item>` for one argument. In `put`, `\\1` is the first
-group as the user wrote it.
+`<value>` stands for a name or literal with its calls, subscripts and attributes, `<owner>` for
+the shortest such, `<inside>` for what a pair of brackets may hold, and `<item>` for one argument.
+In `put`, `\\1` is the first group as the user wrote it, and `\\0` the whole match.
 """
 
 import re
@@ -24,9 +24,13 @@ def _brackets(depth: int) -> str:
     return rf"[(\[{{](?:[^()\[\]{{}}]++{inner})*+[)\]}}]"
 
 
+VALUE = (
+    rf"""(?<![\w.$)\]])(?:[\w$]++|"\0*+"|'\0*+'|{_brackets(3)})"""
+    rf"(?:\.[\w$]++|(?!\{{){_brackets(3)})*"
+)
 SHORTHAND = {
-    "<value>": rf"""(?<![\w.$)\]])(?:[\w$]++|"\0*+"|'\0*+'|{_brackets(3)})"""
-    rf"(?:\.[\w$]++|(?!\{{){_brackets(3)})*",
+    "<value>": VALUE,
+    "<owner>": VALUE + "?",
     "<inside>": rf"(?:[^()\[\]{{}}]|{_brackets(3)})*",
     "<item>": rf"(?:[^()\[\]{{}},]|{_brackets(3)})+",
 }

@@ -152,12 +152,12 @@ def _merged(old: list[str], new: list[str], language: str) -> Iterator[str]:
         return {n: text for n, text in texts.items() if text.strip()}
 
     was, now = statements(before), statements(after)
-    keys = (
+    old_keys, new_keys = (
         [re.sub(r"(?<=\S) +", "", it).replace("'", '"') for it in side.values()]
         for side in (was, now)
     )
     numbers, written = [0, *was, len(old) + 1], list(now.values())
-    for tag, a, b, c, d in difflib.SequenceMatcher(None, *keys).get_opcodes():
+    for tag, a, b, c, d in difflib.SequenceMatcher(None, old_keys, new_keys).get_opcodes():
         stretch = range(numbers[a] + 1, numbers[b] + 1)
         yield from (old[n - 1] for n in stretch if tag == "equal" or n not in was)
         if tag != "equal":

@@ -25,7 +25,7 @@ from tools.runtime.translations import phrases_of
 FILES = sorted((Path(__file__).parents[3] / "benchmarks" / "cases").glob("fixes-*.jsonl"))
 CASES = [json.loads(line) for path in FILES for line in path.read_bytes().splitlines()]
 # These need the model, or have more than one reasonable fix.
-OPEN = {"b-042", "b-050", "b-053"}
+OPEN = {"b-042", "b-050", "b-053", "c-034", "c-045", "c-068", "c-076"}
 ERRORS = sorted(
     {it for case in CASES for it in re.findall(r"^(\w+Error): (.*)", case["traceback"], re.M)}
 )

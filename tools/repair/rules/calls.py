@@ -93,7 +93,8 @@ def misspelt_keyword_argument(fault: Fault, found: re.Match[str]) -> Iterator[st
 
 @rule(
     "call",
-    r"'(builtin_function_or_method|method|function|method_descriptor)'|not (method|func|built)",
+    r"'(builtin_function_or_method|method|function|method_descriptor)'"
+    r"|not (method|func|built)|a coroutine",
 )
 def function_not_called(fault: Fault, _: re.Match[str]) -> Iterator[str]:
     source = fault.source
@@ -116,6 +117,7 @@ def coroutine_not_awaited(fault: Fault, _: re.Match[str]) -> Iterator[str]:
         if callee(call) in slow and not scheduled and not isinstance(parent, ast.Await):
             waits = any(isinstance(it, ast.AsyncFunctionDef) for it in source.ancestors(call))
             form = "(await {})" if isinstance(parent, ast.Attribute | ast.Subscript) else "await {}"
+            form = "await {}" if source.masked[source.span(call)[1] :][:1] == ")" else form
             form = form if waits else "asyncio.run({})"
             splices.append((*source.span(call), form.format(source.text(call))))
     yield from map(source.splice, splices)
@@ -151,7 +153,8 @@ def result_not_returned(fault: Fault, found: re.Match[str]) -> Iterator[str]:
     for function in fault.functions():
         calls = [it for it in source.find(ast.Call) if callee(it) == function.name]
         used = any(not isinstance(source.parents[it], ast.Expr) for it in calls)
-        if not used and f"@{function.name}" not in source.masked:
+        implied = re.search(rf"[@.]{function.name}\b(?!\()", source.masked)
+        if not (used or implied or f"{function.name} returned" in found.string):
             continue
         last, results = function.body[-1], []
         for statement in reversed(source.find(ast.stmt, function)):

@@ -1,12 +1,14 @@
 """Indexes, keys and loops over containers."""
 
 import ast
+import builtins
 import re
 from collections.abc import Iterator
 
 from tools.repair.fault import Fault, callee
 from tools.repair.registry import rule
 from tools.repair.rewrites import rewrites
+from tools.repair.rules.names import bound_names
 from tools.repair.spelling import near_misses
 
 
@@ -39,10 +41,6 @@ def one_past_the_end(fault: Fault, _: re.Match[str]) -> Iterator[str]:
         (it, f"0 < len({ast.unparse(it.value)}) == ({ast.unparse(it.slice)})") for it in subscripts
     )
     past = [it for it, check in checks if fault.evaluate(check)]
-    lowered = [
-        source.replace(it.slice, f"{source.text(it.slice)} - 1".removesuffix(" + 1 - 1"))
-        for it in past
-    ]
     for it in past:
         if isinstance(it.slice, ast.Constant) and isinstance(it.slice.value, int):
             # Counting from 1 shifts every fixed index of that list, unless one of them is 0.
@@ -56,6 +54,12 @@ def one_past_the_end(fault: Fault, _: re.Match[str]) -> Iterator[str]:
             if all(value for _, value in alike):
                 yield source.splice(*((*source.span(at), str(value - 1)) for at, value in alike))
             yield source.replace(it.slice, str(it.slice.value - 1))
+        if isinstance(row := it.value, ast.Subscript):
+            # The columns were counted by the number of rows.
+            counted = f"range(len({source.text(row.value)}))"
+            for loop in fault.loops:
+                if isinstance(loop, ast.For) and source.text(loop.iter) == counted:
+                    yield source.replace(loop.iter, f"range(len({source.text(row)}))")
     # A counter from 1 that is also shown or computed with must keep its values.
     for loop in fault.loops:
         if isinstance(loop, ast.For) and source.text(loop.iter).startswith(
@@ -73,7 +77,11 @@ def one_past_the_end(fault: Fault, _: re.Match[str]) -> Iterator[str]:
     for line in dict.fromkeys(lines):
         for rewrite in rewrites("bounds"):
             yield from rewrite.apply(source, [line])
-    yield from lowered
+    # A counter that starts at 0 would wrap round to the last item.
+    counters = (source.text(it.iter) for it in fault.loops if isinstance(it, ast.For))
+    if not any(re.match(r"range\((0,|[^,]*$)", it) for it in counters):
+        for it in past:
+            yield source.replace(it.slice, f"{source.text(it.slice)} - 1".removesuffix(" + 1 - 1"))
 
 
 @rule("key", r"^KeyError")
@@ -134,7 +142,12 @@ def loop_unpacks_single_items(fault: Fault, _: re.Match[str]) -> Iterator[str]:
 @rule("unpacking", r"too many values to unpack", rank=2)
 def values_left_over(fault: Fault, _: re.Match[str]) -> Iterator[str]:
     source = fault.source
+    known = {*bound_names(fault), *dir(builtins)}
+    unset = [it.id for it in source.find(ast.Name, fault.function) if it.id not in known]
+    unset = [it for it in unset if not re.search(rf"\bfor [\w, ()]*\b{it}\b.* in ", source.masked)]
     for names in (it for it in fault.nodes(ast.Tuple) if isinstance(it.ctx, ast.Store)):
+        for name in unset[:1]:
+            yield source.wrap(names.elts[-1], "", f", {name}")
         for call in (it for it in fault.nodes(ast.Call) if callee(it) == "split"):
             limit, end = len(names.elts) - 1, source.span(call)[1] - 1
             if len(call.args) == 1 and source.text(call.args[0])[1:-1] == " ":

@@ -21,7 +21,7 @@ def is_numeral(value: object) -> bool:
     return isinstance(value, str) and bool(NUMBER.fullmatch(value))
 
 
-@rule("type", MIXED)
+@rule("type", MIXED, rank=0)
 def number_joined_to_text(fault: Fault, _: re.Match[str]) -> Iterator[str]:
     source = fault.source
     sums = [terms(it) for it in fault.nodes(ast.BinOp) if isinstance(it.op, ast.Add)]
@@ -41,7 +41,7 @@ def number_joined_to_text(fault: Fault, _: re.Match[str]) -> Iterator[str]:
         yield source.splice(*((a, b, f"str({source.code[a:b]})") for a, b in spans))
 
 
-@rule("type", MIXED, rank=2)
+@rule("type", MIXED, rank=0)
 def number_held_as_text(fault: Fault, _: re.Match[str]) -> Iterator[str]:
     source = fault.source
     origins = [it.value for it in fault.origins(fault.statement)] if fault.statement else []
@@ -141,3 +141,27 @@ def input_used_as_number(fault: Fault, _: re.Match[str]) -> Iterator[str]:
     }
     kind = "float" if "float" in fault.crash.message else "int"
     yield source.splice(*((*source.span(it), f"{kind}({source.text(it)})") for it in asked))
+
+
+@rule(
+    "type", r"'int' object is not (iter|subscript)able|'(?:int|float)' .* attribute '(\w+)'", rank=0
+)
+def number_used_as_text(fault: Fault, found: re.Match[str]) -> Iterator[str]:
+    source = fault.source
+    for node in fault.nodes(ast.expr):
+        match source.parents[node]:
+            case ast.For(item, items) | ast.comprehension(item, items) if items is node:
+                if re.search(rf"\bint\({re.escape(source.text(item))}\)", source.masked):
+                    yield source.wrap(node, "str(")
+            case ast.Attribute(_, name) if name == found[2] and hasattr(str, name):
+                yield source.wrap(node, "str(")
+            case ast.Subscript(value, ast.Slice()) if value is node:
+                yield source.wrap(node, "str(")
+
+
+@rule("type", r"(__str__|__repr__)\W* (returned non-string|must return a str)", rank=3)
+def description_not_text(fault: Fault, found: re.Match[str]) -> Iterator[str]:
+    for method in fault.functions(found[1]):
+        for statement in fault.source.find(ast.Return, method):
+            if statement.value:
+                yield fault.source.wrap(statement.value, "str(")

@@ -22,10 +22,12 @@ def property_reads_itself(fault: Fault, _: re.Match[str]) -> Iterator[str]:
         yield source.splice(*((*source.span(it), f"self._{name}") for it in own))
 
 
-@rule("recursion", r"^RecursionError", rank=2)
+@rule("recursion", r"^(Recursion|Index|ZeroDivision)Error", rank=1)
 def missing_base_case(fault: Fault, _: re.Match[str]) -> Iterator[str]:
     source, function = fault.source, fault.function
-    calls = [it for it in fault.nodes(ast.Call) if function and callee(it) == function.name]
+    calls = [
+        it for it in source.find(ast.Call, function) if function and callee(it) == function.name
+    ]
     if not function or not calls:
         return
     names = [name for name in parameters(function) if name != "self"]

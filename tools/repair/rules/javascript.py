@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from tools.repair.fault import Fault
 from tools.repair.registry import rule
+from tools.repair.source import Source
 from tools.repair.spelling import near_misses
 
 JAVASCRIPT = ("javascript",)
@@ -87,10 +88,15 @@ def misspelt_property(fault: Fault, _: re.Match[str]) -> Iterator[str]:
     built_in = fault.evaluate(MEMBERS) or []
     own = re.findall(rf"{WORD}(?=:| = |\(.*\) \{{)", source.masked)
     own += re.findall(rf'"({WORD})":', source.code)
+    together, singly = source, []
     for name in dict.fromkeys(re.findall(rf"(?<!\.)\.({WORD})", source.masked)):
         if name not in own + built_in or f".{name} is not a function" in fault.crash.message:
             for meant in near_misses(name, own + built_in, 0.72):
-                yield source.rename(name, meant, attribute=True)
+                singly.append(source.rename(name, meant, attribute=True))
+            # A misspelt property that is only read raises nothing, so the plain ones go together.
+            for meant in near_misses(name, own + built_in, 0.88)[:1]:
+                together = Source(together.rename(name, meant, attribute=True), source.language)
+    yield from (together.code, *singly)
 
 
 @rule("await", r"^TypeError|^AssertionError", JAVASCRIPT, rank=2)

@@ -3,7 +3,7 @@
 import ast
 import builtins
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from tools.repair.fault import Fault, Function, callee, first_statement, parameters
 from tools.repair.registry import rule
@@ -15,10 +15,10 @@ UNBOUND = r"^UnboundLocalError: .*?variable '(\w+)'"
 UNSET = r"^(?:NameError: name|UnboundLocalError: .*?variable) '(\w+)'"
 
 
-def bound_names(fault: Fault) -> list[str]:
+def bound_names(fault: Fault, scopes: Sequence[ast.AST] = ()) -> list[str]:
     """What the failing statement can see, the innermost scope's names first."""
     source, names = fault.source, []
-    for scope in (it for it in fault.enclosing if isinstance(it, Function | ast.Module)):
+    for scope in (it for it in scopes or fault.enclosing if isinstance(it, Function | ast.Module)):
         for node in ast.walk(scope):
             homes = (it for it in source.ancestors(node) if isinstance(it, Function | ast.Module))
             if next(homes, None) is not scope:
@@ -73,7 +73,8 @@ def variable_hides_function(fault: Fault, _: re.Match[str]) -> Iterator[str]:
                 return True
         return False
 
-    for name in sorted({it.id for it in fault.nodes(ast.Name)} & bound & hidden):
+    splices = []
+    for name in {it.id for it in fault.nodes(ast.Name)} & bound & hidden:
         fresh = f"{name}_value"
         while re.search(rf"\b{fresh}\b", source.code):
             fresh += "_"
@@ -81,12 +82,14 @@ def variable_hides_function(fault: Fault, _: re.Match[str]) -> Iterator[str]:
         if any(map(means_original, uses)):
             starts = [source.span(it)[0] for it in uses if not means_original(it)]
             starts += [source.span(it)[0] for it in source.find(ast.arg) if it.arg == name]
-            yield source.splice(*((at, at + len(name), fresh) for at in starts))
+            splices += [(at, at + len(name), fresh) for at in starts]
+    yield source.splice(*splices)
 
 
 @rule("scope", UNBOUND)
 def outer_variable_assigned(fault: Fault, found: re.Match[str]) -> Iterator[str]:
-    if fault.function:
+    scopes = [it for it in fault.enclosing if isinstance(it, Function | ast.Module)]
+    if fault.function and found[1] in bound_names(fault, scopes[1:]):
         line = first_statement(fault.function).lineno
         for word in ("nonlocal", "global"):
             yield fault.source.before(line, f"{word} {found[1]}")

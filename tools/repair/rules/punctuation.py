@@ -1,4 +1,4 @@
-"""Brackets, quotes, commas and characters that only look right."""
+"""Quotes, commas and characters that only look right."""
 
 import itertools
 import keyword
@@ -7,12 +7,11 @@ import unicodedata
 from collections.abc import Iterator
 
 from tools.repair.fault import Fault
-from tools.repair.registry import BOTH, rule
+from tools.repair.registry import BOTH, SYNTAX, rule
+from tools.repair.rules.brackets import unbalanced
 from tools.repair.source import Source
 from tools.repair.spelling import near_misses
 
-SYNTAX = r"^(Syntax|Indentation|Tab)Error"
-CLOSERS = {"(": ")", "[": "]", "{": "}"}
 CURLY = {"“": '"', "”": '"', "‘": "'", "’": "'"}
 LOOKALIKES = {
     **dict(zip("。、【】《》–—−×÷", ".,[]<>---*/", strict=True)),
@@ -86,76 +85,6 @@ def unclosed_string(fault: Fault, _: re.Match[str]) -> Iterator[str]:
         return
 
 
-def unbalanced(source: Source) -> tuple[list[int], int | None]:
-    """The brackets still open at the first closer that does not fit, and where that one is."""
-    opened: list[int] = []
-    for found in re.finditer(r"[()\[\]{}]", source.masked):
-        if found[0] in CLOSERS:
-            opened.append(found.start())
-        elif opened and CLOSERS[source.code[opened[-1]]] == found[0]:
-            opened.pop()
-        else:
-            return opened, found.start()
-    return opened, None
-
-
-@rule("bracket", SYNTAX, BOTH)
-def wrong_or_extra_closer(fault: Fault, _: re.Match[str]) -> Iterator[str]:
-    source = fault.source
-    opened, stray = unbalanced(source)
-    if stray is None:
-        return
-    if opened:
-        yield source.splice((stray, stray + 1, CLOSERS[source.code[opened[-1]]]))
-    closer, line = source.code[stray], source.line_at(stray)
-    start = source.starts[line - 1]
-    opener = next(it for it in CLOSERS if CLOSERS[it] == closer)
-    if value := re.search(r"(?:= |return )(?=[^()]*(?:,|[-+] .*\) [*/]))", source.bare(line)):
-        yield source.splice((start + value.end(), start + value.end(), opener))
-    if source.bare(line).strip() == closer:
-        yield source.splice((start, source.starts[line], ""))
-    for at in range(stray, start - 1, -1):
-        if source.masked[at] == closer:
-            yield source.splice((at, at + 1, ""))
-    for place in re.finditer(r"(?<=\w) |(?<== )|$", source.bare(line)):
-        spaced = " " if opener == "{" else ""
-        yield source.splice((start + place.start(), start + place.end(), spaced + opener))
-    if closer == "}":
-        for end in (source.end(n) for n in reversed(source.numbers) if n < line):
-            if source.masked[:end].endswith((")", "else", "=>")):
-                yield source.splice((end, end, " {"))
-
-
-@rule("bracket", SYNTAX, BOTH)
-def unclosed_bracket(fault: Fault, _: re.Match[str]) -> Iterator[str]:
-    source = fault.source
-    opened, stray = unbalanced(source)
-    if not opened:
-        return
-    closer, first = CLOSERS[source.code[opened[-1]]], source.line_at(opened[-1])
-    if source.end(first) == opened[-1] + 1:
-        # The next closer may have been taken for that of an inner block, which the layout reveals.
-        for line in (n for n in source.numbers if n >= first):
-            after, last = source.block(line).stop, source.bare(line)[-1]
-            following = next((source.bare(n) for n in source.numbers if n >= after), "")
-            if last in CLOSERS and not following.startswith(source.indent(line) + CLOSERS[last]):
-                for ending in ("", ");", ","):
-                    closing = CLOSERS[last] + ending
-                    yield source.splice(source.added(after, source.indent(line), closing))
-    end = source.end(source.block(first)[-1]) if stray is None else stray
-    places = re.compile(r"""(?<=[\w)\]}"'])(?=[\s,:;)\[\]}.]|$)""")
-    ends = [it.start() for it in places.finditer(source.masked, opened[-1], end)]
-    # In `(a + b / 2` the bracket has a purpose only if it closes before the division.
-    grouping = re.compile(r"(?<![\w)\]])\([^()\n,]+ [-+] [\w.\[\]]+(?= [*/%])")
-    key = re.compile(r"""(?<=[\w\]])\[(?:["']\0*["']|\d+)(?!:)""")
-    for likely in (grouping, key):
-        if inside := likely.match(source.masked, opened[-1]):
-            ends.append(inside.end())
-    for at in [*reversed(ends[-40:]), opened[-1] + 1]:
-        yield source.splice((at, at, closer))
-    yield source.splice((opened[-1], opened[-1] + 1, ""))
-
-
 @rule("keyword", SYNTAX, BOTH)
 def misspelt_keyword(fault: Fault, _: re.Match[str]) -> Iterator[str]:
     source = fault.source
@@ -192,19 +121,18 @@ def missing_comma(fault: Fault, _: re.Match[str]) -> Iterator[str]:
                 yield source.splice((at, at, joint))
 
 
-@rule("bracket", r"^SyntaxError: f-string", rank=0)
-def unclosed_field(fault: Fault, _: re.Match[str]) -> Iterator[str]:
-    source = fault.source
-    start, line = source.starts[fault.line - 1], source.lines[fault.line - 1]
-    for field in re.finditer(
-        r"\{[\w.]++(?:\([\w, ]*\)|\[[^]]*\]|:[<>^,.\d]+[a-z%]?)*+(\)?)(?!\})", line
-    ):
-        yield source.splice((start + field.start(1), start + field.end(1), "}"))
-
-
 @rule("quote", r"unterminated triple-quoted", rank=0)
 def unclosed_docstring(fault: Fault, _: re.Match[str]) -> Iterator[str]:
     source = fault.source
     for opening in re.finditer(r"""("{3}|'{3})(.+?)["']{0,2}$""", source.code, re.M):
         if opening[1] not in opening[0][3:]:
             yield source.splice((opening.end(2), opening.end(), opening[1]))
+
+
+@rule("colon", r"^SyntaxError", rank=2)
+def one_line_block(fault: Fault, _: re.Match[str]) -> Iterator[str]:
+    source = fault.source
+    start, line = source.starts[fault.line - 1], source.bare(fault.line)
+    if re.match(r"\s*(if|elif|else|for|while|def)\b", line):
+        for gap in re.finditer(r"(?<=\S) (?=\w)", line):
+            yield source.splice((start + gap.start(), start + gap.start(), ":"))
