@@ -130,6 +130,26 @@ def test_unclear_intent_is_offered_as_choices(context, script):
     assert "continue" in choices[2].call.arguments["code"]
 
 
+def test_a_property_that_may_be_absent_is_a_choice_too(context):
+    result = analyze(context, code="const user = {};\nconsole.log(user.address.city);\n")
+    assert result.fixed_code is None
+    assert "address?.city" in result.offer(context).choices[0].call.arguments["code"]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "import sys\nprint(sys.argv[1])\n",
+        "print('a'.split(',')[1])\n",
+        "days = ['Mon', 'Tue']\nfor n in range(4):\n    print(days[n])\n",
+        "const reply = { rows: [1] };\nconsole.log(reply.map(String));\n",
+    ],
+)
+def test_no_rule_merely_hides_the_error(context, code):
+    result = analyze(context, code=code)
+    assert (result.check, result.fixed_code) == ("failed", None)
+
+
 @pytest.mark.parametrize(
     ("words", "code"),
     [

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from tools.repair.bench import Attempt, Bench
 from tools.repair.fault import Fault, callee
+from tools.repair.rewrites import Rewrite
 from tools.runtime.translations import Phrase
 
 # A comment such as "missing items count as 0" settles the matter.
@@ -42,13 +43,19 @@ def options(bench: Bench, broken: Attempt) -> list[Option]:
     """The ways that run. An empty list means that this is no such failure."""
     fault = bench.fault(broken)
     source = fault.source
+    if read := re.search(r"of (?:undefined|null) \(reading '(\w+)'\)", fault.crash.message):
+        optional = Rewrite(rf"\.(?={read[1]}\b)", ["?."]).apply(source, [fault.line])
+        attempts = (bench.attempt(code, (*broken.whys, "stand_in")) for code in optional)
+        label = Phrase("repair.use_value", value="undefined")
+        return [Option(label, it) for it in attempts if it.works][:1]
     remarks = " ".join(it[0].lstrip('#/"') for it in STATED.finditer(source.code))
     stated = VALUE.findall(remarks.replace('"""', ""))[-1:]
     for gap in _gaps(fault):
         ways = []
         for value in dict.fromkeys([*stated, "0", "None"]):
             text = gap.form.replace("\0", value)
-            whole = isinstance(source.parents[gap.node], ast.stmt) or " if " not in text
+            parent = source.parents[gap.node]
+            whole = isinstance(parent, ast.stmt | ast.Call) or " if " not in text
             code = source.replace(gap.node, text if whole else f"({text})")
             ways.append((Phrase("repair.use_value", value=value), code, value in stated))
         if fault.loops and fault.statement:

@@ -62,6 +62,9 @@ def _moves(source: Source, line: int) -> Iterator[Mutation]:
             source.move(block, after, source.indent(head)),
         )
         yield 8 if " = " in source.bare(line) else 3, source.move(block, head, source.indent(head))
+    # Moving a return into a loop cuts the loop short, which passes many a small test by luck.
+    if re.match(r"\s*return\b", source.bare(line)):
+        return
     if above and (len(source.indent(above[-1])) > len(indent)):
         yield 7, source.shift(block, indent + source.step)
     for other in (n for n in source.numbers if n >= block.stop):

@@ -37,7 +37,7 @@ def by_search(bench: Bench, broken: Attempt) -> Attempt | None:
     for weight, code in mutations(source, _suspects(source, broken, bool(bench.output))):
         if weight >= PLAUSIBLE or tests >= ENOUGH_TESTS:
             weights[code] = max(weight, weights.get(code, 0))
-    quick = replace(bench, seconds=min(bench.seconds, 0.5))
+    quick = replace(bench, seconds=min(bench.seconds, 1))
     passing: list[Attempt] = []
     for code in sorted(weights, key=lambda it: -weights[it])[:MOST_MUTANTS]:
         if bench.expired or (passing and weights[code] < weights[passing[0].code] - LEEWAY):

@@ -25,7 +25,9 @@ EVIDENT = ("spelling", "import", "habit", "python2", "self", "input", "mutation"
 
 
 def goes_astray(attempt: Attempt) -> bool:
-    return any(it not in attempt.code for it in ASTRAY.findall(attempt.run.stdout))
+    # `get` gives None without the code ever naming it.
+    meant = attempt.code + "None" * (".get(" in attempt.code)
+    return any(it not in meant for it in ASTRAY.findall(attempt.run.stdout))
 
 
 def by_rule(bench: Bench, broken: Attempt) -> Attempt:
@@ -47,9 +49,10 @@ def by_rule(bench: Bench, broken: Attempt) -> Attempt:
             tried = bench.attempt(edit.code, (*attempt.whys, edit.why))
             if tried.works and not goes_astray(tried):
                 return tried
-            if tried.works:
+            # The program may print such things of its own accord, if the edit was a plain one.
+            if tried.works and (edit.why in EVIDENT or fault.crash.error_type in SYNTAX_ERRORS):
                 doubtful = doubtful or tried
-            elif _is_progress(attempt, tried):
+            elif not tried.works and _is_progress(attempt, tried):
                 further.append(tried)
         further.sort(key=_reach, reverse=True)
         for tried in further[:BRANCHES] if len(attempt.whys) < MOST_SLIPS and not doubtful else ():

@@ -2,20 +2,22 @@
 
 import json
 import re
+from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.parts import loaded
+from tools.analyze import analyze_code_error
 from tools.repair import mend_slips
-from tools.repair.bench import Bench
 from tools.repair.fault import Fault
 from tools.repair.mutations import mutations
 from tools.repair.registry import all_rules, proposals
 from tools.repair.rewrites import rewrites
-from tools.repair.search import by_search
-from tools.repair.slips import by_rule
 from tools.repair.source import Source
 from tools.runtime.cancel import Cancel
 from tools.runtime.execution import Crash
@@ -25,7 +27,19 @@ from tools.runtime.translations import phrases_of
 FILES = sorted((Path(__file__).parents[3] / "benchmarks" / "cases").glob("fixes-*.jsonl"))
 CASES = [json.loads(line) for path in FILES for line in path.read_bytes().splitlines()]
 # These need the model, or have more than one reasonable fix.
-OPEN = {"b-042", "b-050", "b-053", "c-034", "c-045", "c-068", "c-076"}
+OPEN = {
+    "b-042",
+    "b-050",
+    "b-053",
+    "c-034",
+    "c-045",
+    "c-068",
+    "c-076",
+    "d-043",
+    "d-046",
+    "d-054",
+    "d-056",
+}
 ERRORS = sorted(
     {it for case in CASES for it in re.findall(r"^(\w+Error): (.*)", case["traceback"], re.M)}
 )
@@ -40,14 +54,17 @@ def runner(sandbox_loader):
 @pytest.mark.parametrize(
     "case", [it for it in CASES if it["id"] not in OPEN], ids=lambda it: f"{it['id']}-{it['kind']}"
 )
-def test_a_broken_program_is_mended_without_a_model(case, runner):
-    bench = Bench(case["language"], runner)
-    broken = bench.attempt(case["code"])
-    assert not broken.works
-    fixed = by_rule(bench, broken)
-    if not fixed.works:
-        fixed = by_search(bench, broken)
-    assert fixed.run.stdout == case["expected_stdout"]
+def test_a_broken_program_is_mended_without_a_model(case, runner, context):
+    # One process serves every case, since starting two for each would take minutes.
+    warm = SimpleNamespace(
+        languages={case["language"]},
+        run=lambda program, cancel: runner(program),
+        screening=lambda cancel: nullcontext(runner),
+    )
+    context = replace(context, services=replace(context.services, sandbox=loaded(warm)))
+    result = analyze_code_error(context, error_message=case["traceback"], code_snippet=case["code"])
+    assert result.fixed_code
+    assert result.after.run.stdout == case["expected_stdout"]
 
 
 def test_several_slips_are_mended_in_turn_and_the_rest_is_kept(runner):

@@ -57,7 +57,7 @@ def attribute_read_as_key(fault: Fault, _: re.Match[str]) -> Iterator[str]:
 @rule("spelling", MISSING, rank=2)
 def misspelt_attribute(fault: Fault, found: re.Match[str]) -> Iterator[str]:
     source, name = fault.source, found[1]
-    known = [it for it in fault.evaluate("_dir(_error.obj)") or () if not it.startswith("__")]
+    known = [it for it in fault.evaluate("_dir(_error.obj)") or () if "__" not in it]
     for meant in near_misses(name, known):
         for use in fault.nodes(ast.Attribute):
             if use.attr == name:

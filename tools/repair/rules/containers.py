@@ -42,7 +42,9 @@ def one_past_the_end(fault: Fault, _: re.Match[str]) -> Iterator[str]:
     )
     past = [it for it, check in checks if fault.evaluate(check)]
     for it in past:
-        if isinstance(it.slice, ast.Constant) and isinstance(it.slice.value, int):
+        # Where the items came from outside, as with sys.argv[1], one of them is missing instead.
+        fixed = it.slice.value if isinstance(it.slice, ast.Constant) else None
+        if isinstance(fixed, int) and fixed > 1 and not (fault.loops or "argv" in source.text(it)):
             # Counting from 1 shifts every fixed index of that list, unless one of them is 0.
             alike = [
                 (other.slice, other.slice.value)
@@ -53,7 +55,7 @@ def one_past_the_end(fault: Fault, _: re.Match[str]) -> Iterator[str]:
             ]
             if all(value for _, value in alike):
                 yield source.splice(*((*source.span(at), str(value - 1)) for at, value in alike))
-            yield source.replace(it.slice, str(it.slice.value - 1))
+            yield source.replace(it.slice, str(fixed - 1))
         if isinstance(row := it.value, ast.Subscript):
             # The columns were counted by the number of rows.
             counted = f"range(len({source.text(row.value)}))"
@@ -80,8 +82,22 @@ def one_past_the_end(fault: Fault, _: re.Match[str]) -> Iterator[str]:
     # A counter that starts at 0 would wrap round to the last item.
     counters = (source.text(it.iter) for it in fault.loops if isinstance(it, ast.For))
     if not any(re.match(r"range\((0,|[^,]*$)", it) for it in counters):
-        for it in past:
+        for it in (it for it in past if not isinstance(it.slice, ast.Constant)):
             yield source.replace(it.slice, f"{source.text(it.slice)} - 1".removesuffix(" + 1 - 1"))
+
+
+@rule("operator", r"^KeyError", rank=0)
+def guard_inverted(fault: Fault, _: re.Match[str]) -> Iterator[str]:
+    source = fault.source
+    for guard in source.find(ast.If):
+        match guard.test, guard.body[0]:
+            case ast.Compare(key, [ast.In() | ast.NotIn() as test], [holder]), first:
+                entry = f"{source.text(holder)}[{source.text(key)}]"
+                starts = isinstance(first, ast.Assign) and source.text(first).count(entry) == 1
+                starts = starts and source.text(first).startswith(entry)
+                if entry in source.text(first) and starts == isinstance(test, ast.In):
+                    word = " not in " if starts else " in "
+                    yield source.splice((source.span(key)[1], source.span(holder)[0], word))
 
 
 @rule("key", r"^KeyError")

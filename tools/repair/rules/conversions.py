@@ -63,10 +63,16 @@ def number_held_as_text(fault: Fault, _: re.Match[str]) -> Iterator[str]:
         )
         if items and all(map(is_numeral, items)) and not is_key:
             kind = "float" if any("." in item for item in items) else "int"
+            if isinstance(loop := source.parents[node], ast.comprehension):
+                # Converting only where an item is computed with leaves the others as they were.
+                for use in fault.nodes(ast.Name):
+                    computed = isinstance(source.parents[use], ast.Compare | ast.BinOp)
+                    if computed and use.id == source.text(loop.target):
+                        converted[use] = f"{kind}({use.id})"
             each = f"[{kind}(item) for item in {text}]" if items is value else f"{kind}({text})"
             converted[node] = value.strip() if isinstance(node, ast.Constant) else each
     splices = [(*source.span(node), text) for node, text in converted.items()]
-    operands = [it for it in converted if isinstance(source.parents[it], ast.BinOp)]
+    operands = [it for it in converted if isinstance(source.parents[it], ast.BinOp | ast.Compare)]
     yield source.splice(*((*source.span(it), converted[it]) for it in operands))
     yield from map(source.splice, splices)
     for origin in origins:

@@ -80,7 +80,7 @@ def misspelt_module(fault: Fault, found: re.Match[str]) -> Iterator[str]:
 def name_not_in_module(fault: Fault, found: re.Match[str]) -> Iterator[str]:
     name, module = found.groups()
     for statement in fault.nodes(ast.ImportFrom):
-        for home in (*homes_of(name), f"{module}.abc"):
+        for home in (f"{module}.abc", *homes_of(name)):
             text = fault.source.text(statement).replace(module, home, 1)
             yield fault.source.replace(statement, text)
     for meant in near_misses(

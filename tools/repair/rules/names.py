@@ -35,6 +35,11 @@ def bound_names(fault: Fault, scopes: Sequence[ast.AST] = ()) -> list[str]:
     return names
 
 
+def outer_names(fault: Fault) -> list[str]:
+    scopes = [it for it in fault.enclosing if isinstance(it, Function | ast.Module)]
+    return bound_names(fault, scopes[1:])
+
+
 def unread_names(fault: Fault) -> list[str]:
     uses = fault.source.find(ast.Name, fault.function)
     read = {it.id for it in uses if isinstance(it.ctx, ast.Load)} | {"self", "_"}
@@ -88,8 +93,7 @@ def variable_hides_function(fault: Fault, _: re.Match[str]) -> Iterator[str]:
 
 @rule("scope", UNBOUND)
 def outer_variable_assigned(fault: Fault, found: re.Match[str]) -> Iterator[str]:
-    scopes = [it for it in fault.enclosing if isinstance(it, Function | ast.Module)]
-    if fault.function and found[1] in bound_names(fault, scopes[1:]):
+    if fault.function and found[1] in outer_names(fault):
         line = first_statement(fault.function).lineno
         for word in ("nonlocal", "global"):
             yield fault.source.before(line, f"{word} {found[1]}")
@@ -141,6 +145,8 @@ def accumulator_never_started(fault: Fault, found: re.Match[str]) -> Iterator[st
         rf"{name} = True": ["False"],
         rf"{name} = False": ["True"],
     }
+    if fault.function and name in outer_names(fault):
+        return
     heads = [loop.lineno for loop in reversed(fault.loops)] or [fault.line]
     if fault.function and not fault.loops:
         heads = [first_statement(fault.function).lineno]

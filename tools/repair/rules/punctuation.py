@@ -79,7 +79,7 @@ def unclosed_string(fault: Fault, _: re.Match[str]) -> Iterator[str]:
         joins = r"(?<= )(?= \+ )|(?<!  )(?=\+ )|(?=, [\w.]+(?:[,(\[]|\)$))"
         ends = r"""(?=, *["'])|(?=: ["'\d\[{])|(?=[)\]}]+[:;,]?$)|(?<![)\]};])$"""
         for pattern in (joins, ends, r"(?=[,:;)\]}])|$|(?<=[(\[ ])(?=\w)"):
-            for place in re.finditer(pattern, text):
+            for place in re.finditer(rf"""(?<!["'])(?:{pattern})""", text):
                 for quote in dict.fromkeys(it[0] for it in quotes):
                     yield source.splice((start + place.start(), start + place.start(), quote))
         return
