@@ -99,6 +99,9 @@ def _suspects(source: Source, broken: Attempt, with_prints: bool) -> list[int]:
         heads = re.compile(r"^class |=>|lambda")
         lines = [n for n in lines if source.indent(n) or heads.search(source.bare(n))]
     ran, failing = broken.run.lines_run, broken.crash.line or 0
+    # A line that never ran can be at fault too, but only beside some that did.
+    inside = {n for n in lines if n in ran}
+    lines = [n for n in lines if not inside or not inside.isdisjoint(range(n - 3, n + 4))]
     return sorted(sorted(lines, key=lambda n: (n not in ran, abs(n - failing)))[:MOST_LINES])
 
 
