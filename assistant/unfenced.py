@@ -40,7 +40,8 @@ STATEMENT = (
     r"(?:fn|func|function) ?\w* ?\([^)]*\)[^{]{0,30}\{",
     r"(?:for|while|if) ?\(.{1,80}\) ?\{",
     r"for \w+(?:, ?\w+)* in [!-~][ -~]{0,60}?(?::|; ?do) ",
-    r"while [!-~][ -~]{0,30}?: ?(?:pass|\w+ ?[(=+-])",
+    r"(?:if|while) (?:not )?[\w.]+(?: ?[(\[=!<>%][ -~]{0,80}?)?: ?(?:pass|return|\w+ ?[(=+-])",
+    r"[a-zA-Z_]\w*(?: ?(?:&&|\|\||<<|>>) ?[\w(]| ?& ?[(~\d]| \?\? \w|\?\.\w)",
     r"(?:from [\w.]+ )?import [\w., ]+;",
     r"class \w+(?:\(\w*\))?:",
     # An assignment of more than a plain value; `n=30` alone is an argument, not a program.
@@ -50,7 +51,7 @@ STATEMENT = (
     r"[\[{(][^\[{(]{1,60}(?:\(.{0,40}\))? for \w[\w, ]* in ",
     r"\w+\[-?\w*:-?\w*:?-?\w*\]",
     r"\[\.\.\.\w",
-    r"(?:[a-zA-Z_$][\w$]*|\[[^\]]*\]|'[^']*'|\"[^\"]*\")(?:\.[a-zA-Z_]\w*)+\((?!\)(?![.;]))",
+    r"[!~]*(?:[a-zA-Z_$][\w$]*|\[[^\]]*\]|'[^']*'|\"[^\"]*\")(?:\.[a-zA-Z_]\w*)+\((?!\)(?![.;]))",
 )
 START = re.compile(
     rf"(?<![\w.$])(?:(?P<words>{SHELL}|(?i:{'|'.join(QUERY)}))|{'|'.join(STATEMENT)})", re.ASCII
@@ -129,7 +130,7 @@ def _reads_as_prose(line: str) -> bool:
         return not HAN_CODE.match(bare) and not (indented and re.search(r"[=(]", bare))
     if bare.endswith(("{", "}", ";")) and not re.match(r"([a-z']+ ){3}|[\w ]+: ", bare):
         return False
-    if SUM.fullmatch(bare) and re.search(r"\d", bare):
+    if SUM.fullmatch(re.sub(r"(?<=[\d)])( [a-z]{2,})+\W*$", "", bare)) and re.search(r"\d", bare):
         return not indented and not re.match(r"x ?=", bare)
     if PLAIN_CODE_LINE.match(bare):
         return False
