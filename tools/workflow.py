@@ -105,10 +105,8 @@ class Workflow:
         task, best, drawn = self.task, self._best, self.contest.drawn
         self._focus_on(best.code)
         self.context.focus.requirement, self.context.focus.error = task.requirement, ""
-        verdict, agreeing = best.verdict, 1 if task.base else best.votes
-        return Generated(
-            best.code, task.language, verdict.check, verdict.reason, drawn, agreeing, task, verdict
-        )
+        check, reason = best.verdict.check, best.verdict.reason
+        return Generated(best.code, task.language, check, reason, drawn, task, best)
 
     def _generate(self) -> Finding:
         self.context.step(

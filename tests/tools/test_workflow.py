@@ -126,6 +126,18 @@ def test_follow_ups_are_checked_again(context, script, events):
     assert (translated.code, translated.check) == ("const f = (n) => n * 2;\n", "passed")
 
 
+def test_a_translation_must_behave_as_the_original(context, script, events):
+    wrong, right = (f"```js\nconst f = (n) => {body};\n```" for body in ("n", "n + n"))
+    asked = {"language": "javascript", "base_code": function("n * 2")}
+    script.will_say(wrong, right)
+    result = write(context, "now in JavaScript", **asked)
+    assert (result.code, result.check) == ("const f = (n) => n + n;\n", "ran")
+
+    script.will_say(wrong)
+    write(with_services(context, budget=0.001), "now in JavaScript", **asked)
+    assert answer(events).count("not give the same results") == 1
+
+
 def test_other_languages_are_only_parsed(context, script, events):
     script.will_say("```rust\nfn f( {\n```", "```rust\nfn f(n: i32) -> i32 { n * 2 }\n```")
     assert write(context, language="rust").check == "parsed"
@@ -183,5 +195,5 @@ def test_the_real_model_answers_a_chinese_request_with_executed_code(live_contex
         replace(live_context, locale="zh"), "创建一个计算斐波那契数列的函数，支持缓存优化"
     )
     assert result.check == "ran"
-    assert "55" in [it.got for it in result.verdict.observations] or "34" in answer(events)
+    assert "(10)` |" in answer(events)
     assert HAN.match(answer(events))

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from tools.checking.observations import Observation
-from tools.checking.verdict import Verdict
+from tools.checking.verdict import CALLEE
+from tools.generation.choosing import Candidate
 from tools.generation.task import Kind, Task
 from tools.runtime.context import Context
 from tools.runtime.languages import extension, label
@@ -18,19 +19,18 @@ WIDEST_CELL = 200
 
 @dataclass(frozen=True)
 class Generated(Result):
-    """`agreeing` of the `samples` drawn behave as this code does."""
+    """`samples` is how many replies the model wrote for it."""
 
     code: str
     language: str
     check: Check
     reason: Phrase
     samples: int
-    agreeing: int
     task: Task = field(repr=False)
-    verdict: Verdict = field(repr=False)
+    winner: Candidate = field(repr=False)
 
     def view(self, context: Context) -> Iterator[Part]:
-        task, say = self.task, context.say
+        task, verdict, say = self.task, self.winner.verdict, context.say
         values = {"language": label(self.language), "samples": self.samples}
         if self.check is Check.FAILED:
             yield Text(say("workflow.best_failing", **values), "warning")
@@ -40,20 +40,21 @@ class Generated(Result):
             before = task.base.code.rstrip("\n") + "\n"
             yield Diff.between(before, self.code, f"main.{extension(self.language)}")
         yield Code(self.code, self.language, context.badge(self.check, self.reason))
-        if self.verdict.run and self.verdict.run.stdout.strip():
-            yield Output(say("workflow.printed"), self.verdict.run.stdout)
-        if self.verdict.observations:
-            yield _table(context, self.verdict.observations)
+        if verdict.run and verdict.run.stdout.strip():
+            yield Output(say("workflow.printed"), verdict.run.stdout)
+        if verdict.observations:
+            yield _table(context, verdict.observations)
         for words in task.lacking(self.code):
             yield Text(say("workflow.lacking", words=words), "warning")
         if self.check is Check.PASSED and task.kind is Kind.CHANGE and not task.has_new_examples:
             yield Text(say("workflow.change_untested"), "quiet")
-        if self.check is Check.RAN and not task.examples and self.verdict.observations:
-            if self.agreeing > 1:
-                yield Text(say("workflow.agreeing", count=self.agreeing, **values), "quiet")
-            yield Text(
-                say("workflow.give_example", call=self.verdict.observations[0].call), "quiet"
-            )
+        if self.winner.strays:
+            yield Text(say("workflow.strays"), "warning")
+        tried = [it.call for it in verdict.observations[:1] if CALLEE.match(it.call)]
+        if tried and not task.examples:
+            if self.winner.votes > 1:
+                yield Text(say("workflow.agreeing", count=self.winner.votes, **values), "quiet")
+            yield Text(say("workflow.give_example", call=tried[0]), "quiet")
 
 
 def _table(context: Context, observations: Sequence[Observation]) -> Table:

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from tools.checking.examples import UNNAMED, carry_over
 from tools.checking.syntax import python_tree
@@ -23,11 +24,15 @@ PATIENCE = 6
 
 @dataclass
 class Candidate:
-    """`votes` counts the samples that behave as this one does, itself included."""
+    """`votes` counts the samples that behave as this one does, itself included.
+
+    `strays` means that it is a new version of some code, and gives other results than that did.
+    """
 
     code: str
     verdict: Verdict
     votes: int = 1
+    strays: bool = False
 
     @property
     def works(self) -> bool:
@@ -45,7 +50,6 @@ class Contest:
     drawn: int = 0
     candidates: dict[str, Candidate] = field(default_factory=dict)
     _first_working: int = 0
-    _original: Sequence[Example] | None = None
 
     @property
     def ranking(self) -> list[Candidate]:
@@ -59,7 +63,8 @@ class Contest:
     @property
     def needs_votes(self) -> bool:
         """Only the results of calls can be compared, and examples make that needless."""
-        return bool(self.runner and not self.task.examples and not self.task.whole)
+        task = self.task
+        return bool(self.runner) and not (task.examples or task.whole or task.base)
 
     @property
     def settled(self) -> bool:
@@ -67,9 +72,9 @@ class Contest:
             return False
         if self.drawn >= self._first_working + PATIENCE:
             return True
-        if self.task.lacking(best.code):
+        if best.strays or self.task.lacking(best.code):
             return False
-        if self.needs_votes and best.verdict.observations and not self.task.base:
+        if self.needs_votes and _behaviour(best.verdict):
             return best.votes > 1
         run = best.verdict.run
         untried = best.verdict.check is Check.PARSED and run and run.outcome is Outcome.OK
@@ -98,6 +103,9 @@ class Contest:
         if candidate.works:
             self._first_working = self._first_working or self.drawn
             self._count_votes(candidate)
+            candidate.strays = bool(self._original) and not self._behaves_as(
+                candidate, self._original
+            )
         self.candidates[_essence(code)] = candidate
         return candidate
 
@@ -108,12 +116,15 @@ class Contest:
             if other.works and self._behaves_as(candidate, _behaviour(other.verdict)):
                 candidate.votes += 1
                 other.votes += 1
+
+    @cached_property
+    def _original(self) -> Sequence[Example]:
+        """What a translation must do too. Another try is free to differ: the first may be wrong."""
         base = self.task.base
-        if base and self.task.kind is not Kind.CHANGE:
-            if self._original is None:
-                original = judge(base.code, base.language, (), self.runner)
-                self._original = carry_over(_behaviour(original), self.task.language)
-            candidate.votes += PATIENCE * self._behaves_as(candidate, self._original)
+        if not base or self.task.kind is not Kind.TRANSLATION or self.task.examples:
+            return ()
+        verdict = judge(base.code, base.language, (), self.runner)
+        return carry_over(_behaviour(verdict), self.task.language)
 
     def _behaves_as(self, candidate: Candidate, behaviour: Sequence[Example]) -> bool:
         return bool(behaviour) and self._judge(candidate.code, behaviour).check is Check.PASSED
@@ -130,6 +141,7 @@ class Contest:
         return (
             candidate.works,
             -len(self.task.lacking(candidate.code)) if candidate.works else 0,
+            not candidate.strays,
             STANDING[verdict.check],
             candidate.examples_held,
             verdict.run is not None,

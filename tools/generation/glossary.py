@@ -8,6 +8,9 @@ from pathlib import Path
 from tools.checking.literals import STRING, plain_punctuation
 from tools.runtime.translations import HAN
 
+# Past this share of unknown characters, a gloss has lost too much to stand alone.
+MOST_UNKNOWN = 0.1
+
 
 @cache
 def _glossary() -> tuple[dict[str, str], re.Pattern[str]]:
@@ -27,3 +30,14 @@ def in_english(text: str) -> str:
     )
     tidied = re.sub(rf"({STRING})| +(?=[ ,.\n])", lambda found: found[1] or "", glossed)
     return tidied.strip()
+
+
+def in_both(text: str) -> str:
+    return f"{text}\n({in_english(text)})" if HAN.search(text) else text
+
+
+def for_model(text: str) -> str:
+    """The gloss alone, which takes far fewer tokens, if it says nearly all that the text does."""
+    words, pattern = _glossary()
+    unknown = sum(bool(HAN.match(it[0])) and it[0] not in words for it in pattern.finditer(text))
+    return in_both(text) if unknown > MOST_UNKNOWN * len(HAN.findall(text)) else in_english(text)

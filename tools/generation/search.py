@@ -36,7 +36,7 @@ def search(context: Context, contest: Contest, deadline: float) -> Written:
     slots = min(info.slots, MOST_AT_ONCE)
     # The likeliest answer is the one that the user has just turned down.
     fresh = [] if contest.task.kind is Kind.ANOTHER else prompts
-    width = min(slots, 2) if contest.needs_votes and not contest.task.base else 1
+    width = min(slots, 2) if contest.needs_votes and not contest.task.wants_class else 1
     is_first = not contest.drawn
     if is_first:
         lanes = [itertools.islice(lane, 1) for lane in _lanes(prompts, fresh, width)]

@@ -67,6 +67,10 @@ class Task:
     features: dict[str, str] = field(default_factory=dict)
     has_new_examples: bool = False
 
+    @property
+    def wants_class(self) -> bool:
+        return bool(re.search(r"\bclass\b|类(?![型似])", self.requirement))
+
     def lacking(self, code: str) -> list[str]:
         return [words for words, sign in self.features.items() if not re.search(sign, code)]
 
