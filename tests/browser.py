@@ -100,6 +100,10 @@ class Tab:
     def press(self, label, within=None):
         (within or self.page).get_by_role("button", name=label, exact=True).last.click()
 
+    def new_chat(self):
+        self.press("New chat")
+        self.page.wait_for_selector(".welcome")
+
     def download(self, label):
         with self.page.expect_download() as started:
             self.press(label)
@@ -118,6 +122,14 @@ class Tab:
         data = self.page.evaluate_handle(script, [name, list(content)])
         self.page.dispatch_event("#chat", "drop", {"dataTransfer": data})
         expect(self.page.locator("#attached")).to_contain_text(name)
+
+
+def follow(client, tab, chat="", serial=1):
+    """Without a browser: all that the server streams to draw `chat`, until it is answered."""
+    view = {"serial": serial, "chat": chat}
+    call = {"fn_index": 1, "data": [], "session_hash": tab, "event_data": {"view": view}}
+    client.post("/gradio_api/queue/join", json=call).raise_for_status()
+    return client.get("/gradio_api/queue/data", params={"session_hash": tab}).text
 
 
 def visit(browser, url, password="", **options):

@@ -67,7 +67,7 @@ class Gate(BaseHTTPMiddleware):
         except Exception as error:
             if not isinstance(error, Problem):
                 logging.getLogger(__name__).exception("A request failed")
-            response = as_response(request, error)
+            response = await as_response(request, error)
         cache = "private, no-cache" if FILES.fullmatch(request.url.path) else "no-store"
         response.headers.setdefault("Cache-Control", cache)
         response.headers["Content-Security-Policy"] = POLICY.format(nonce=request.state.nonce)
@@ -127,7 +127,7 @@ class Gate(BaseHTTPMiddleware):
         return await call_next(request)
 
 
-def as_response(request: Request, error: Exception) -> Response:
+async def as_response(request: Request, error: Exception) -> Response:
     status = error.status if isinstance(error, Refused) else 400
     return JSONResponse({"problem": explain(error).render(request.state.locale)}, status)
 

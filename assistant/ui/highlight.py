@@ -13,7 +13,7 @@ from pygments.util import ClassNotFound
 # More than this would slow the page. The rest is there to copy, but is not laid out.
 SHOWN_CHARACTERS = 20_000
 
-# The first that a token belongs to names its CSS class.
+# The narrowest family that a token belongs to names its CSS class.
 KINDS = {
     Token.Comment: "comment",
     Token.Keyword.Constant: "number",
@@ -48,7 +48,7 @@ def highlight_lines(code: str, language: str) -> tuple[Markup, ...]:
         tokens = [(Token.Text, code + "\n")]
     html = []
     for token, text in tokens:
-        kind = next((name for family, name in KINDS.items() if token in family), "")
+        kind = next((KINDS[family] for family in reversed(token.split()) if family in KINDS), "")
         escaped = _exact(text)
         html.append(
             re.sub(".+", rf'<span class="t-{kind}">\g<0></span>', escaped) if kind else escaped

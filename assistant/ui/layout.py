@@ -1,6 +1,7 @@
 """The Gradio page, and the one stream that keeps a tab's chat, sidebar and status up to date."""
 
 import asyncio
+import itertools
 import os
 import sys
 from collections.abc import AsyncIterator
@@ -83,15 +84,17 @@ async def _follow(event: gr.EventData, request: gr.Request) -> AsyncIterator[lis
     view = View.model_validate(event.view)
     screen = Screen(caller, view)
     workspace.tabs[tab] = max(view.serial, workspace.tabs.get(tab, 0))
-    first = True
+    # The first changes come quickly, and are often the whole answer.
+    pauses = itertools.chain([LOOK_SECONDS] * 2, itertools.repeat(REDRAW_SECONDS))
     while workspace.tabs.get(tab) == view.serial and not workspace.closed:
         if screen.is_stale():
             panels = await asyncio.to_thread(screen.draw)
             if workspace.tabs.get(tab) == view.serial:
                 yield [gr.skip() if panel is None else panel for panel in panels]
-            if not screen.is_changing():
-                return
-            await asyncio.sleep(0 if first else REDRAW_SECONDS)
-            first = False
+            await asyncio.sleep(next(pauses))
+        elif screen.is_settled():
+            break
         else:
             await asyncio.sleep(LOOK_SECONDS)
+    # Gradio sends the last value once more as a stream ends, which would undo a newer view.
+    yield [gr.skip()] * 3

@@ -98,11 +98,8 @@ def _prose() -> MarkdownIt:
         return str(opening.format(tokens[at].attrs["href"]))
 
     parser = MarkdownIt("js-default", {"breaks": True})
-    for name, rule in {
-        "fence": code,
-        "code_block": code,
-        "image": image,
-        "link_open": link,
-    }.items():
-        parser.add_render_rule(name, rule)
+    parser.add_render_rule("fence", code)
+    parser.add_render_rule("code_block", code)
+    parser.add_render_rule("image", image)
+    parser.add_render_rule("link_open", link)
     return parser

@@ -4,7 +4,7 @@ import itertools
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from markupsafe import Markup
 
@@ -25,6 +25,14 @@ def message(role: Literal["user", "assistant"], html: str, **metadata: object) -
     return {"role": role, "content": content, "metadata": metadata or None}
 
 
+class Visited(NamedTuple):
+    """A stage, how often it was entered, and whether it was the last to be."""
+
+    label: str
+    times: int
+    latest: bool
+
+
 @dataclass(frozen=True)
 class Drawing:
     """`last` marks the chat's last turn, and `is_open` one that is still being answered."""
@@ -38,11 +46,12 @@ class Drawing:
 
     def messages(self) -> list[ChatMessage]:
         draw = macros("turn", self.locale)
+        stages = self._stages()
         return [
             message("user", draw.sent(self.turn)),
-            message("assistant", draw.answer(self, list(self._body()), self._stages())),
+            message("assistant", draw.answer(self, list(self._body()), stages)),
             *self._steps(),
-            message("assistant", draw.footer(self)),
+            message("assistant", draw.footer(self, stages)),
         ]
 
     def _body(self) -> Iterator[Markup]:
@@ -70,12 +79,11 @@ class Drawing:
                     case Shown(part=part):
                         yield getattr(draw, part.kind)(part)
 
-    def _stages(self) -> list[tuple[str, int, bool]]:
-        """Each stage once: its label, how often it was entered, and whether it is the latest."""
+    def _stages(self) -> list[Visited]:
         stages = [event for event in self.turn.events if isinstance(event, Stage)]
         counts = Counter(stage.state for stage in stages)
         labels = {stage.state: stage.label for stage in stages}
-        return [(label, counts[it], it == stages[-1].state) for it, label in labels.items()]
+        return [Visited(label, counts[it], it == stages[-1].state) for it, label in labels.items()]
 
     def _steps(self) -> Iterator[ChatMessage]:
         draw = macros("turn", self.locale)

@@ -52,14 +52,11 @@ class Screen:
     def is_stale(self) -> bool:
         return self._state() != self._drawn
 
-    def is_changing(self) -> bool:
-        """Whether what was last drawn showed work in progress."""
-        return self._drawn is None or any(
-            [
-                self._drawn.busy_chats,
-                *(it.state in ("starting", "downloading") for it in self._drawn.parts.values()),
-            ]
-        )
+    def is_settled(self) -> bool:
+        """Whether what was drawn will stay true until the user acts."""
+        state = self._state()
+        loading = any(it.state in ("starting", "downloading") for it in state.parts.values())
+        return state == self._drawn and not state.busy_chats and not loading
 
     def draw(self) -> tuple[list[ChatMessage] | None, str, str | None]:
         """The chat, the status line and the list; None for one that has not changed."""
@@ -117,7 +114,7 @@ class Screen:
     def _turn(self, turn: Turn, last: bool, state: State) -> list[ChatMessage]:
         if drawn := self._messages.get((turn.id, last)):
             return drawn
-        is_open = turn.id in state.open and not turn.done
+        is_open = self._workspace.is_open(turn)
         assistant = self._workspace.assistant
         drawn = Drawing(turn, assistant, self._locale, last, is_open, state.wait).messages()
         if turn.done:

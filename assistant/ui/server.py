@@ -83,7 +83,7 @@ def application() -> FastAPI:
     app.include_router(chat_api.routes)
     app.include_router(snippet_api.routes)
     app.mount("/page", StaticFiles(packages=[("assistant.ui", "static")]))
-    return gr.mount_gradio_app(
+    gr.mount_gradio_app(
         app,
         layout(),
         "/",
@@ -94,6 +94,7 @@ def application() -> FastAPI:
         mcp_server=False,
         show_error=False,
     )
+    return app
 
 
 @contextmanager

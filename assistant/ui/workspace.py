@@ -78,9 +78,14 @@ class Workspace:
 
     def turns(self, chat: str, last: int = -1) -> list[Turn]:
         """As stored, but with all that has been written so far."""
-        live = {answer.turn.id: answer for answer in self._answers}
-        stored = self.history.turns(chat, last)
+        with self._lock:
+            live = {answer.turn.id: answer for answer in self._answers}
+            stored = self.history.turns(chat, last)
         return [live[turn.id].turn if turn.id in live else turn for turn in stored]
+
+    def is_open(self, turn: Turn) -> bool:
+        """An unfinished turn that this process never had was cut off, or is another's."""
+        return not turn.done and any(answer.turn.id == turn.id for answer in self._answers)
 
     def stop(self, chat: str) -> None:
         for answer in self.open_answers:

@@ -13,9 +13,11 @@ function latest() {
 }
 
 let target = latest;
+let height = 0;
 
 export function keepLatestInView() {
   target = latest;
+  height = 0;
 }
 
 /** For when earlier messages are about to be added above. */
@@ -25,7 +27,9 @@ export function keepDistanceFromEnd() {
 }
 
 export function adjustScroll() {
-  if (target) log()?.scrollTo(0, target());
+  if (!target || !log() || log().scrollHeight === height) return;
+  height = log().scrollHeight;
+  log().scrollTo(0, target());
 }
 
 for (const type of ["wheel", "pointerdown", "keydown"]) {

@@ -4,7 +4,10 @@ import { keepLatestInView } from "./scroll.js";
 
 export const view = { serial: 0, chat: location.hash.slice(1), pages: 1 };
 
+const REMINDER_MILLISECONDS = 2000;
+
 let follow = () => {};
+let reminder;
 
 export const byId = (id) => document.getElementById(id);
 
@@ -15,9 +18,19 @@ export function connect(trigger) {
 
 /** Ask the server to draw the view, with these changes, for as long as anything in it moves. */
 export function show(changes = {}) {
-  Object.assign(view, changes).serial += 1;
+  Object.assign(view, changes);
+  ask();
+  // Gradio strands a request that crosses the close of its stream, until the next one is made.
+  clearTimeout(reminder);
+  reminder = setTimeout(() => isDrawn() || ask(), REMINDER_MILLISECONDS);
+}
+
+function ask() {
+  view.serial += 1;
   follow({ view: { ...view } });
 }
+
+const isDrawn = () => document.querySelector("#status header")?.dataset.serial >= view.serial;
 
 export function openChat(chat) {
   if (location.hash.slice(1) !== chat) history.pushState(null, "", `/#${chat}`);

@@ -1,5 +1,6 @@
 """The chat in Chromium: answers, steps, keys and files."""
 
+import re
 import threading
 
 from playwright.sync_api import expect
@@ -37,7 +38,7 @@ def test_examples_work_while_the_model_downloads(serve, open_tab, script):
         tab.page.locator(".starters button").nth(number).click()
         expect(tab.page.locator("[data-outcome=answered]")).to_be_visible()
         expect(tab.answer).to_contain_text(shows)
-        tab.press("New chat")
+        tab.new_chat()
     downloaded.set()
     expect(tab.page.locator("#status")).to_contain_text("scripted · script")
     expect(tab.page.locator("progress")).to_have_count(0)
@@ -136,7 +137,7 @@ def test_dropped_files(tab):
 def test_a_huge_paste_is_sent_whole_and_shown_folded(tab):
     tab.paste("2027-01-01 12:00:00 INFO request served\n" * 25_000 + TRACEBACK)
     expect(tab.page.locator("#attached")).to_contain_text("Pasted text")
-    expect(tab.ask("")).to_contain_text("ZeroDivisionError")
+    expect(tab.ask("")).to_contain_text("calc.py:2")
     assert len(tab.sent.text_content()) < 25_000
     assert tab.sent.bounding_box()["height"] < 300
 
@@ -163,7 +164,7 @@ def test_an_answer_goes_on_through_a_reload_and_stays_in_its_own_chat(tab, scrip
     expect(tab.page.locator(".working")).to_be_visible()
     expect(tab.box).to_have_value("a draft")
 
-    tab.press("New chat")
+    tab.new_chat()
     tab.ask("6*7")
     script.flowing.set()
     expect(tab.page.locator("#shelf .spinner")).to_have_count(0)
@@ -175,7 +176,9 @@ def test_an_answer_goes_on_through_a_reload_and_stays_in_its_own_chat(tab, scrip
 
 def test_a_chinese_phone_gets_chinese_and_nothing_overflows(serve, open_tab):
     tab = open_tab(serve().url, locale="zh-CN", viewport={"width": 390, "height": 800})
-    expect(tab.ask(f"```python\n{DIVIDE}```\n{TRACEBACK}")).to_contain_text("第 2 行")
+    expect(tab.ask(f"```python\n{DIVIDE}```\n{TRACEBACK}")).to_contain_text(
+        re.compile("calc.py:2.*[零0]")
+    )
     for part in (tab.answer, tab.sent, tab.box, tab.page.locator("#status header")):
         box = part.bounding_box()
         assert 0 <= box["x"] <= box["x"] + box["width"] <= 390
@@ -188,7 +191,7 @@ def test_a_chinese_phone_gets_chinese_and_nothing_overflows(serve, open_tab):
 def test_markup_in_any_text_stays_text_and_fetches_nothing(tab, script):
     markup = (
         "<img src=/fetched onerror=alert(1)><script>alert(2)</script> ![x](/fetched) "
-        "<style>*{background:url(/fetched)}</style> ${alert(3)} {{7*7}} [y](javascript:alert(4))"
+        "<style>p{background:url(/fetched)}</style> ${alert(3)} {{7*7}} [y](javascript:alert(4))"
     )
     tab.page.on("dialog", lambda dialog: tab.faults.append(dialog.message))
     tab.drop('"><img src=fetched>.py', b"x = 1")

@@ -3,11 +3,13 @@
 import json
 import re
 
+import httpx
 import pytest
 
 from assistant.history import History, Sent
 from assistant.ui import visitors
 from assistant.ui.server import application
+from tests.browser import follow
 from tools.library import Draft, Library
 
 PASSWORD = "正确 horse"
@@ -16,17 +18,6 @@ PASSWORD = "正确 horse"
 @pytest.fixture
 def shared(serve):
     return serve(share=True, password=PASSWORD)
-
-
-def follow(client, tab, chat=""):
-    view = {"serial": 1, "chat": chat}
-    call = {"fn_index": 1, "data": [], "session_hash": tab, "event_data": {"view": view}}
-    return client.post("/gradio_api/queue/join", json=call)
-
-
-def screen(client, tab, chat=""):
-    assert follow(client, tab, chat).is_success
-    return client.get("/gradio_api/queue/data", params={"session_hash": tab}).text
 
 
 def test_only_its_own_host_and_origin_are_served(serve, connect):
@@ -98,14 +89,14 @@ def test_a_visitor_sees_nothing_of_the_owner_or_of_another(shared, connect, cont
     upload = {"name": "anns_secret.py", "content": "eCA9IDE="}
     message = {"text": "/save anns_secret", "files": [upload]}
     chat = ann.post("/api/messages", json=message).json()["chat"]
-    assert "anns_secret" in screen(ann, "ann", chat)
+    assert "anns_secret" in follow(ann, "ann", chat)
     assert "x = 1" in ann.get("/api/snippets/export.json").text
 
-    follow(ann, "ann", chat)
     assert bob.get("/gradio_api/queue/data?session_hash=ann").status_code == 403
-    assert follow(bob, "ann").status_code == 403
+    with pytest.raises(httpx.HTTPStatusError, match="403"):
+        follow(bob, "ann")
     for id in (chat, owners.chat):
-        assert "secret" not in screen(bob, "bob", id)
+        assert "secret" not in follow(bob, "bob", id)
         for path in (f"chats/{id}/markdown", f"chats/{id}/turns/1", "snippets/1"):
             assert bob.get(f"/api/{path}").status_code == 400
         assert bob.post("/api/messages", json={"chat": id, "redo": 1}).status_code == 400
@@ -124,7 +115,7 @@ def test_a_visitor_changes_only_their_own_language_and_has_no_web(shared, connec
     assert "设置" in ann.get("/api/settings").text
     assert "Settings" in bob.get("/api/settings").text
     chat = bob.post("/api/messages", json={"text": "/weather Oslo"}).json()["chat"]
-    assert "Web access is off" in screen(bob, "bob", chat)
+    assert "Web access is off" in follow(bob, "bob", chat)
 
 
 def test_size_and_rate_are_limited_for_each_visitor(shared, connect, until):

@@ -48,14 +48,13 @@ def backend(request, browser, tmp_path_factory):
 
 @pytest.fixture
 def tab(backend):
-    backend.tab.press("New chat")
-    expect(backend.tab.page.locator(".welcome")).to_be_visible()
+    backend.tab.new_chat()
     return backend.tab
 
 
 def test_a_traceback_gets_its_file_line_cause_and_change(tab):
     answer = tab.ask(f"{DIVIDE}\n{TRACEBACK}")
-    for fact in ("calc.py", "line 2", "ZeroDivisionError", re.compile("[Cc]heck|[Gg]uard")):
+    for fact in ("calc.py:2", "divides by zero", re.compile("[Cc]heck|[Hh]andle")):
         expect(answer).to_contain_text(fact)
     expect(answer.locator(".marked")).to_contain_text("return a / b")
     expect(answer.locator(".verdict .reproduced")).to_be_visible()
