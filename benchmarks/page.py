@@ -112,9 +112,8 @@ def crowd(url, password):
             texts = TRACEBACK.replace("calc", name), "6*7", f"/run\n```python\nprint('{name}')\n```"
             for serial, text in enumerate(texts, 1):
                 started = time.perf_counter()
-                chat = client.post("/api/messages", json={"chat": chat, "text": text}).json()[
-                    "chat"
-                ]
+                sent = client.post("/api/messages", json={"chat": chat, "text": text})
+                chat = sent.json()["chat"]
                 screen = follow(client, name, chat, serial)
                 times.append(time.perf_counter() - started)
                 faults += screen.count("visitor_") != screen.count(name) or name not in screen

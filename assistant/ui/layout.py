@@ -14,6 +14,7 @@ from assistant.turn import tool_label
 from assistant.ui.caller import caller_of
 from assistant.ui.markup import render
 from assistant.ui.screen import Screen, View
+from tools.runtime.translations import phrases_of
 
 # A redraw costs the browser tens of milliseconds; looking for changes costs next to nothing.
 REDRAW_SECONDS = 0.1
@@ -69,7 +70,11 @@ def _furnish(request: gr.Request) -> tuple[str, str]:
     """The parts that hold what the user types, which are drawn only once."""
     caller = caller_of(cast(Request, request))
     workspace, locale = caller.workspace, caller.locale
-    tools = {name: tool_label(tool, locale) for name, tool in workspace.assistant.tools.items()}
+    own = workspace.assistant.tools
+    # The phrases list the built-in tools by importance.
+    tools = {
+        name: tool_label(own[name], locale) for name in [*phrases_of("tools"), *own] if name in own
+    }
     composer = render("composer", locale, tools=tools, limit=workspace.limits.request_bytes)
     return render("finder", locale), composer
 

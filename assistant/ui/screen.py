@@ -12,7 +12,7 @@ from assistant.ui.markup import render
 from assistant.ui.messages import ChatMessage, Drawing, message
 from tools.library import Filter
 from tools.runtime.loading import Status
-from tools.runtime.translations import Problem
+from tools.runtime.translations import Phrase, Problem
 
 # The browser's work grows with each message on the page, so earlier ones are drawn on request.
 TURNS_A_PAGE = 8
@@ -75,6 +75,7 @@ class Screen:
         assistant = self._workspace.assistant
         model = assistant.services.model.value
         notices.append(model.info.note if model else None)
+        notices.append(Phrase("sharing.temporary") if assistant.settings.shared else None)
         status = render(
             "status",
             self._locale,
@@ -82,7 +83,6 @@ class Screen:
             view=self._view,
             state=new,
             services=assistant.services,
-            shared=assistant.settings.shared,
             notices=[notice.render(self._locale) for notice in notices if notice],
         )
         return chat, status, shelf

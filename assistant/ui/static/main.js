@@ -35,6 +35,7 @@ document.addEventListener("click", ({ target }) => {
   const button = target.closest("button[data-action]");
   if (button) act(button);
   else if (target.id === "dialog") target.close();
+  else if (target.closest("#main")) document.body.classList.remove("side-open");
 });
 
 document.addEventListener("submit", (event) => {
