@@ -151,10 +151,10 @@ class Dialogue:
                 self.caller.let_model_call(intent.request, offered, required=True)
             if self.caller.halted or len(self.caller.calls) > before:
                 return
-        if not missing:
+        name = missing[0] if missing else "" if arguments else tool.asks_for
+        if not name:
             self.caller.call(Call(tool.name, arguments), intent.chosen_by)
             return
-        name = missing[0]
         self.chat.open_request = OpenRequest(
             tool=tool.name, arguments=arguments, prose=intent.request.prose
         )

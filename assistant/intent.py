@@ -10,6 +10,7 @@ from assistant.conversation import Conversation
 from assistant.message import Message
 from assistant.routing.clauses import Clause, clauses_of
 from assistant.routing.examples import FOLLOW_UP, Remark
+from tools.checking.examples import find_examples
 from tools.runtime.events import Chooser
 from tools.runtime.request import Request
 from tools.runtime.tool import Tool
@@ -17,7 +18,8 @@ from tools.runtime.tool import Tool
 if TYPE_CHECKING:
     from assistant.routing.router import Guess, Router
 
-ANALYZE, CALCULATE, EXPLAIN = "analyze_code_error", "calculate", "explain_code"
+ANALYZE, CALCULATE = "analyze_code_error", "calculate"
+EXPLAIN, GENERATE = "explain_code", "generate_code"
 
 # Scores run from about 0 to about 1.
 TOSS_UP = 0.02
@@ -26,6 +28,7 @@ DOUBTFUL = 0.3
 SURE = 0.55
 CERTAIN = 0.8
 QUOTED_ERROR_BONUS = 0.6
+EXAMPLES_BONUS = 0.5
 CLAUSE_WEIGHT = 0.35
 
 
@@ -71,13 +74,15 @@ class Interpreter:
         if 0 < len(wanted) < len(parts):
             guess = self.router.guess([", ".join(wanted)])[0]
         scores = self._scores(request, guess, message.inline)
-        del scores[Remark.DETAIL]
+        # "Here is the code" asks for nothing, but brings what was asked for.
+        only_brings = scores.pop(Remark.DETAIL) > max(scores.values()) and bool(request.blocks)
         # Chatter blurs the whole; a clear clause sharpens it.
         for part in parts:
             if part.score >= SURE and self._can_act(part):
                 scores[part.label] += CLAUSE_WEIGHT * min(part.score, 1)
         whole = self._choose(request, guess, scores)
-        if expected in self.tools and _supplies(whole, self.tools[expected], self.tools):
+        asker = self.tools.get(expected)
+        if asker and ((only_brings and asker.pasted) or _supplies(whole, asker, self.tools)):
             return [Intent(expected, whole.request)]
         if whole.score < DOUBTFUL and not request.blocks and whole.label in self.tools:
             return [Intent(Remark.QUESTION, request)]
@@ -104,6 +109,8 @@ class Interpreter:
         scores[last if last in self.tools else Remark.QUESTION] += again
         if request.error:
             scores[ANALYZE] += QUOTED_ERROR_BONUS
+        elif _specifies_new_code(request):
+            scores[GENERATE] += EXAMPLES_BONUS
         if request.blocks:
             # Pasted code is meant for a tool that takes code, and a question is about that code.
             scores[EXPLAIN] += max(scores[Remark.QUESTION], 0) * 0.3
@@ -167,6 +174,17 @@ class Interpreter:
         return all(a and not tool.missing(a) for a in arguments) and arguments[0] != arguments[1]
 
 
+def _specifies_new_code(request: Request) -> bool:
+    """It says what a function should give, and brings no code that defines the function."""
+    examples = find_examples(request.text[:2000], "python")
+    names = {example.call.partition("(")[0] for example in examples}
+    code = "\n".join(block.code for block in request.blocks)
+    return any(
+        name.isidentifier() and not re.search(rf"(def|function|const|let|fn|func) {name}\b", code)
+        for name in names
+    )
+
+
 def _narrowed(request: Request, start: int, end: int) -> Request:
     return replace(request, text=request.prose[start:end], prose=request.prose[start:end])
 
@@ -175,7 +193,8 @@ def _supplies(intent: Intent, asker: Tool[object], tools: Mapping[str, Tool[obje
     """Whether the message is what `asker` asked for, rather than a change of mind."""
     if intent.request.blocks:
         return bool(asker.pasted) and (intent.label not in tools or intent.score < DOUBTFUL)
-    return asker.needs_words and intent.label != Remark.NO and intent.score < CERTAIN
+    wants_words = asker.needs_words or bool(asker.asks_for)
+    return wants_words and intent.label != Remark.NO and intent.score < CERTAIN
 
 
 def command_of(text: str, tools: Sequence[Tool[object]]) -> tuple[str, str] | None:

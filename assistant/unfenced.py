@@ -25,6 +25,10 @@ COMMAND = (
     "|ffmpeg|openssl|systemctl|journalctl|python3?|netstat|ss|xargs|jq|history|conda|cargo|uniq"
 )
 SHELL = rf"(?:{COMMAND})(?: [\w./~:@-]+){{0,3}}? (?:--?[a-zA-Z]|[|>$*]|\.?/\w|'[{{s])"
+SUBCOMMAND = (
+    r"git (?:stash|log|status|diff|reflog|cherry-pick|bisect|checkout|switch|branch|clean|reset) "
+    r"(?:pop|list|apply|[\w/.~^]*[\d/.~^])|docker (?:ps|compose \w+|system \w+)|kubectl get \w+"
+)
 QUERY = (
     r"select (?:(?:distinct )?[\w.]*[*,(].{0,300}?|(?:distinct )?[\w.]+) from \w",
     r"insert into \w+ ?(?:\(|values)",
@@ -54,7 +58,8 @@ STATEMENT = (
     r"[!~]*(?:[a-zA-Z_$][\w$]*|\[[^\]]*\]|'[^']*'|\"[^\"]*\")(?:\.[a-zA-Z_]\w*)+\((?!\)(?![.;]))",
 )
 START = re.compile(
-    rf"(?<![\w.$])(?:(?P<words>{SHELL}|(?i:{'|'.join(QUERY)}))|{'|'.join(STATEMENT)})", re.ASCII
+    rf"(?<![\w.$])(?:(?P<words>{SHELL}|{SUBCOMMAND}|(?i:{'|'.join(QUERY)}))|{'|'.join(STATEMENT)})",
+    re.ASCII,
 )
 
 # Whole lines that are code although they have few or none of its symbols.

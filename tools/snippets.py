@@ -157,7 +157,7 @@ def list_snippets(
     return Listed(snippets, library.count(only), only)
 
 
-@tool(read=reading.deleting, command="delete")
+@tool(read=reading.deleting, command="delete", asks_for="id")
 def delete_snippet(
     context: Context, id: int | None = None, query: str = ""
 ) -> Deleted | Candidates:

@@ -124,6 +124,22 @@ def test_an_invented_argument_is_not_used_and_the_user_is_asked(chat, script):
     assert chat.calls[0].arguments == {"city": "Ghent"}
 
 
+def test_code_sent_after_an_error_is_analysed_with_it(chat):
+    chat.say("NameError: name 'totl' is not defined")
+    assert chat.say("here is my code\ntotal = 1\nprint(totl)") == ["analyze_code_error"]
+    assert chat.data["fixed_code"] == "total = 1\nprint(total)"
+
+
+def test_a_deletion_that_names_no_snippet_asks_which(chat):
+    chat.say("/save x = [1]")
+    assert chat.say("I need to delete one of my snippets") == []
+    assert (chat.say("1"), chat.calls[0].arguments) == (["delete_snippet"], {"id": 1})
+
+
+def test_a_signature_with_an_example_asks_for_code_not_a_sum(chat):
+    assert chat.say("实现 cube(n)，cube(3) 等于 27") == ["generate_code"]
+
+
 def test_every_tool_has_a_slash_command(chat):
     chat.say("/help")
     assert all(f"/{each.command}" in chat.done.answer for each in chat.assistant.tools.values())

@@ -32,6 +32,7 @@ class Tool(Generic[R]):
     read: Reader | None = None
     command: str = ""
     service: str = ""
+    asks_for: str = ""
 
     @property
     def name(self) -> str:
@@ -91,6 +92,7 @@ def tool(
     read: Reader | None = None,
     command: str = "",
     service: str = "",
+    asks_for: str = "",
 ) -> Callable[[Callable[..., R]], Tool[R]]:
     """Declare a tool. A parameter named `context` receives the `Context`.
 
@@ -98,5 +100,6 @@ def tool(
     read: finds the arguments that are simply there. If any is missing, the model makes the call.
     command: its short slash command; the function's name always works as one.
     service: the outside service that it contacts, which the user must allow first.
+    asks_for: the optional argument to ask the user for when the message gives none at all.
     """
-    return lambda function: Tool(function, examples, read, command, service)
+    return lambda function: Tool(function, examples, read, command, service, asks_for)
