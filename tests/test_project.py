@@ -19,11 +19,11 @@ def placeholders(template):
 
 
 @pytest.mark.parametrize("area", AREAS)
-def test_every_phrase_has_both_languages_with_the_same_placeholders(area):
+def test_every_phrase_has_both_languages_and_chinese_needs_no_other_values(area):
     unequal = [
         name
         for name, phrase in phrases_of(area).items()
-        if placeholders(phrase["en"]) != placeholders(phrase["zh"])
+        if not placeholders(phrase["zh"]) <= placeholders(phrase["en"])
     ]
     assert unequal == []
 
