@@ -91,6 +91,14 @@ def test_an_unknown_error_is_answered_in_chinese_without_a_model(context):
     assert HAN.search(analyze(replace(without(context, "model"), locale="zh"), UNKNOWN).cause)
 
 
+def test_a_cause_from_elsewhere_in_a_chain_names_its_own_place(context, raised):
+    result = analyze(
+        context, raised("try:\n    1 / 0\nexcept Exception as e:\n    raise OSError from e\n")
+    )
+    assert (result.error_type, result.line) == ("OSError", 4)
+    assert result.cause.startswith(f"Caused by `ZeroDivisionError` at `{result.file}:2`.")
+
+
 def test_a_long_log_has_its_repeats_grouped(context, events, raised):
     noise = "INFO served\n" * 100
     analyze(context, (noise + raised(TYPO)) * 3 + raised(MEAN))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from tools.analysis.report import Basis, Diagnosis, headline
+from tools.analysis.report import Basis, Diagnosis, headline, where
 from tools.analysis.reproduction import as_traceback
 from tools.analysis.subject import Subject
 from tools.diagnosis.catalogue import explain
@@ -46,12 +46,13 @@ def diagnose(
         known = explain(error, context.locale, code=code * own, variables=variables if own else ())
         if known:
             basis: Basis = "reproduced" if reproduced else "known"
-            return Diagnosis(traceback, known.cause, known.advice, basis, variables)
+            cause = _placed(context, known.cause, error, traceback)
+            return Diagnosis(traceback, cause, known.advice, basis, variables)
     error = traceback.root if wrapped else traceback
     cause = context.say(
         "analysis.unknown" if headline(error) else "analysis.cut_short", error=headline(error)
     )
-    place = traceback.lead.place
+    cause, place = _placed(context, cause, error, traceback), traceback.lead.place
     names = re.findall(r"(?<![\w.\"'])([a-z_]\w*)(?=[.\[,)])", place.source[:200] if place else "")
     if names:
         listed = ", ".join(f"`{name}`" for name in list(dict.fromkeys(names))[:4])
@@ -59,6 +60,15 @@ def diagnose(
     else:
         advice = context.say("analysis.print_inputs" if place else "analysis.send_more")
     return Diagnosis(traceback, cause, advice, "reproduced" if reproduced else "guess", variables)
+
+
+def _placed(context: Context, cause: str, error: Traceback, chain: Traceback) -> str:
+    """An answer opens with the chain's leading place, so a cause from elsewhere names its own."""
+    if where(error.place) in ("", where(chain.lead.place)):
+        return cause
+    return context.say(
+        "analysis.began_at", error=error.error_type, place=where(error.place), cause=cause
+    )
 
 
 def suspicions(context: Context, subject: Subject) -> list[Diagnosis]:

@@ -75,6 +75,11 @@ def test_several_slips_are_mended_in_turn_and_the_rest_is_kept(runner):
     )
 
 
+def test_a_date_format_takes_the_separators_of_its_date(runner):
+    code = "import time\nprint(time.strptime('3.4.2021', '%d/%m/%Y')[0])\n"
+    assert mend_slips(code, "python", [], runner) == code.replace("/", ".")
+
+
 def test_logic_is_searched_only_on_request(runner):
     code, examples = "def f(n):\n    return sum(range(n))\n", [Example("f(4)", "10")]
     assert mend_slips(code, "python", examples, runner) is None

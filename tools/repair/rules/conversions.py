@@ -171,3 +171,11 @@ def description_not_text(fault: Fault, found: re.Match[str]) -> Iterator[str]:
         for statement in fault.source.find(ast.Return, method):
             if statement.value:
                 yield fault.source.wrap(statement.value, "str(")
+
+
+@rule("date_format", r"time data '(.*)' does not match format '(.*)'")
+def other_separators_in_date(fault: Fault, found: re.Match[str]) -> Iterator[str]:
+    separators, fields = re.split(r"[A-Za-z0-9]+", found[1]), re.findall(r"%\w", found[2])
+    if len(separators) == len(fields) + 1:
+        meant = "".join(map("".join, zip(separators, [*fields, ""], strict=True)))
+        yield fault.source.code.replace(found[2], meant, 1)
