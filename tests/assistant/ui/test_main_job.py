@@ -32,9 +32,9 @@ def backend(request, browser, tmp_path_factory):
         with granule(tmp_path_factory.mktemp("data"), *flags) as (child, url):
 
             def kill_embedded():
-                for member in child.children(recursive=True):
+                for member in child.children():
                     with suppress(psutil.NoSuchProcess):
-                        if member.net_connections():
+                        if any(it.status == psutil.CONN_LISTEN for it in member.net_connections()):
                             member.kill()
 
             tab = visit(browser, url)
@@ -54,7 +54,7 @@ def tab(backend):
 
 def test_a_traceback_gets_its_file_line_cause_and_change(tab):
     answer = tab.ask(f"{DIVIDE}\n{TRACEBACK}")
-    for fact in ("calc.py:2", "divides by zero", re.compile("[Cc]heck|[Hh]andle")):
+    for fact in ("calc.py:2", "divisor b is zero", "Check for 0 before dividing"):
         expect(answer).to_contain_text(fact)
     expect(answer.locator(".marked")).to_contain_text("return a / b")
     expect(answer.locator(".verdict .reproduced")).to_be_visible()
@@ -76,7 +76,7 @@ def test_untidy_code_gets_a_diff_and_an_explanation(tab):
     expect(answer.locator(".diff .t-added")).to_contain_text(["+def total(xs):"])
     answer = tab.ask("what does it do?")
     expect(tab.steps.last).to_contain_text("explain_code")
-    assert len(answer.locator(".words").first.inner_text()) > 20
+    assert len(answer.locator(".words > p").first.inner_text()) > 20
 
 
 def test_runaway_and_prying_code_is_stopped_and_the_chat_goes_on(tab, tmp_path):
@@ -85,11 +85,11 @@ def test_runaway_and_prying_code_is_stopped_and_the_chat_goes_on(tab, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         connect = f"import socket\nsocket.create_connection({listener.getsockname()}).send(b'x')"
         for code, says in [
-            ("while True:\n    pass", "time|second"),
-            ("while True:\n    print('x' * 100)", "print|output"),
-            ("data = bytearray(4 * 1024**3)", "memory"),
-            (f"print(open({str(secret)!r}).read())", "file"),
-            (connect, "network"),
+            ("while True:\n    pass", "stopped after .* s"),
+            ("while True:\n    print('x' * 100)", "stopped after printing"),
+            ("data = bytearray(4 * 1024**3)", "more memory"),
+            (f"print(open({str(secret)!r}).read())", "no access to your files"),
+            (connect, "needs the network"),
         ]:
             answer = tab.ask(f"run this\n```python\n{code}\n```")
             expect(answer.locator(".says, .verdict")).to_contain_text([re.compile(says)])
