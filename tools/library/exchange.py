@@ -15,6 +15,8 @@ from tools.runtime.files import read_text
 from tools.runtime.translations import Problem
 
 VERSION = 1
+# One limit for both ways, so that every export can be imported.
+MAX_JSON_BYTES = 500_000_000
 NAME_LENGTH = 50
 VSCODE_LANGUAGES = {"bash": "shellscript"}
 
@@ -22,7 +24,7 @@ VSCODE_LANGUAGES = {"bash": "shellscript"}
 def import_json(library: Library, path: Path) -> tuple[int, int]:
     """Add every snippet of the file, or none. Returns how many were new, and how many were not."""
     drafts = []
-    for number, entry in enumerate(_entries(read_text(path), path.name), 1):
+    for number, entry in enumerate(_entries(read_text(path, MAX_JSON_BYTES), path.name), 1):
         try:
             drafts.append(Draft.of(**entry) if isinstance(entry, dict) else Draft.of())
         except Problem as problem:
@@ -51,7 +53,10 @@ def _entries(text: str, name: str) -> list[object]:
 def as_json(snippets: Iterable[Snippet]) -> str:
     """Oldest first, so that an import keeps their order."""
     entries = [asdict(snippet) for snippet in sorted(snippets, key=lambda it: it.id)]
-    return _dump({"version": VERSION, "snippets": entries})
+    text = _dump({"version": VERSION, "snippets": entries})
+    if len(text.encode()) > MAX_JSON_BYTES:
+        raise Problem("snippets.export_too_large", limit=MAX_JSON_BYTES // 10**6)
+    return text
 
 
 def as_vscode(snippets: Iterable[Snippet]) -> str:

@@ -4,8 +4,9 @@ import zipfile
 
 import pytest
 
-from tools.library import Draft, Library
+from tools.library import Draft, Library, exchange
 from tools.library.exchange import as_json, as_vscode, as_zip, import_json
+from tools.runtime.files import MAX_BYTES
 from tools.runtime.translations import Problem
 
 SCRIPT = 'echo "$HOME" \\\r\n\t中文\r\n'
@@ -26,6 +27,29 @@ def test_an_export_imports_unchanged_and_only_once(library, tmp_path):
     assert import_json(other, path) == (2, 0)
     assert other.browse() == library.browse()
     assert import_json(other, path) == (0, 2)
+
+
+def test_an_export_larger_than_any_source_file_imports_again(library, tmp_path):
+    # JSON writes a control character as six bytes.
+    library.add_all(Draft.of(code=name + "\x01" * 900_000, title=name) for name in "ab")
+    path = tmp_path / "backup.json"
+    assert path.write_bytes(as_json(library.browse()).encode()) > MAX_BYTES
+    other = Library(tmp_path / "other")
+    assert import_json(other, path) == (4, 0)
+    assert other.browse() == library.browse()
+
+
+def test_what_could_not_be_imported_is_not_exported(library, tmp_path, monkeypatch):
+    path = tmp_path / "backup.json"
+    size = path.write_bytes(as_json(library.browse()).encode())
+    monkeypatch.setattr(exchange, "MAX_JSON_BYTES", size)
+    assert as_json(library.browse()).encode() == path.read_bytes()
+    assert import_json(library, path) == (0, 2)
+    monkeypatch.setattr(exchange, "MAX_JSON_BYTES", size - 1)
+    with pytest.raises(Problem, match="nothing was exported"):
+        as_json(library.browse())
+    with pytest.raises(Problem, match="is over"):
+        import_json(library, path)
 
 
 def test_a_bare_list_needs_only_code(library, tmp_path):
