@@ -80,8 +80,7 @@ def test_type_file_and_line_are_read_after_any_journey(name):
         assert_read(journey(PASTES[name]["text"]), PASTES[name])
 
 
-# On one line, an error with no usual name looks like source; a frame broken before its
-# bracket looks whole.
+# See the limits in docs/parsers.md.
 BEYOND_REPAIR = {
     ("bare class", "one line"),
     ("jest expect", "one line"),
@@ -91,10 +90,7 @@ BEYOND_REPAIR = {
 
 @pytest.mark.parametrize(
     ("name", "journey"),
-    [
-        pytest.param(*pair, marks=[pytest.mark.xfail(strict=True)] * (pair in BEYOND_REPAIR))
-        for pair in product(STACKS, STACK_JOURNEYS)
-    ],
+    [pair for pair in product(STACKS, STACK_JOURNEYS) if pair not in BEYOND_REPAIR],
 )
 def test_a_stack_is_read_after_losing_its_layout(name, journey):
     assert_read(STACK_JOURNEYS[journey](PASTES[name]["text"]), PASTES[name])
