@@ -63,6 +63,8 @@ TOOLCHAINS = {
         "",
     ),
 }
+# What an example or its tool starts in turn. A Java runtime alone cannot compile.
+ALSO_NEEDED = {"git": "git", "java": "javac", "rust": "cc"}
 
 
 def source(language: str, example: str) -> str:
@@ -88,6 +90,8 @@ def output_of(command: list[str], folder: Path) -> str:
 def reports(language: str, examples: list[str], root: Path) -> list[str]:
     """What each example prints when it is built and run in a folder of its own under `root`."""
     file, _, tool, arguments = TOOLCHAINS[language]
+    if language in ALSO_NEEDED:
+        program(ALSO_NEEDED[language])
     folders = [root / str(number) for number in range(len(examples))]
     for folder, example in zip(folders, examples, strict=True):
         folder.mkdir()
