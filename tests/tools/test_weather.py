@@ -1,3 +1,5 @@
+import os
+import sys
 from dataclasses import replace
 
 import pytest
@@ -93,3 +95,13 @@ def test_the_city_is_read_as_written(prose, marked, city):
     focus = Focus(tool="get_current_weather", arguments={"city": "Oslo"})
     request = Request(prose, prose, spans={"city": marked}, focus=focus)
     assert get_current_weather.read(request).get("city") == city
+
+
+@pytest.mark.parametrize("scheme", ["socks", "socks5"])
+def test_a_proxy_that_cannot_be_used_is_named_as_the_cause(context, monkeypatch, scheme):
+    stand_in = os.environ["GRANULE_WEATHER_URL"]
+    monkeypatch.setitem(sys.modules, "socksio", None)
+    monkeypatch.setenv("all_proxy", stand_in.replace("http", scheme, 1))
+    monkeypatch.setenv("no_proxy", "")
+    with pytest.raises(Problem, match="proxy settings"):
+        context.call(get_current_weather, city="Paris")

@@ -49,7 +49,8 @@ def fetch(
         response = httpx.get(url, params=query, headers=headers, timeout=TIMEOUT_SECONDS)
     except httpx.TimeoutException as error:
         raise Problem("web.timeout", service=service) from error
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
+    # httpx raises the last two for a proxy setting that it cannot use, such as SOCKS.
+    except (httpx.HTTPError, httpx.InvalidURL, ImportError, ValueError) as error:
         raise Problem("web.unreachable", service=service, error=error) from error
     context.cancel.check()
     _check_status(response, service)
