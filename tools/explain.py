@@ -1,7 +1,6 @@
 """Explaining code: facts from its syntax tree and from a run, then the model's summary."""
 
 import re
-import textwrap
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from tools.explanation.grammars import grammar_facts
 from tools.explanation.parts import Excerpt, excerpts
 from tools.explanation.python import python_facts
 from tools.explanation.report import bug_parts, fact_parts, run_parts
+from tools.running.source import plain_source
 from tools.runtime import languages
 from tools.runtime.context import Context
 from tools.runtime.events import Prose
@@ -61,9 +61,7 @@ def explain_code(
     if len(code) > MAX_LENGTH:
         raise Problem("explain.too_long", limit=MAX_LENGTH)
     language = languages.resolve(code, language)
-    source = code.removeprefix("\ufeff").replace("\r\n", "\n")
-    if language == "python":
-        source = textwrap.dedent(source)
+    source = plain_source(code, language)
     facts = _facts(source, language)
     bugs = likely_bugs(source) if language == "python" else []
     context.show(*fact_parts(context, facts, language), *bug_parts(context, bugs))

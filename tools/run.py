@@ -1,18 +1,17 @@
 """`run_code`: run the user's code in the sandbox and show what it does."""
 
 import re
-import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tools.checking.observations import describe, result_of
 from tools.checking.outline import definitions
-from tools.checking.syntax import python_tree
 from tools.checking.verdict import RUNNABLE, Verdict, judge
 from tools.running.examples import examples_for
 from tools.running.inputs import calls_in, find_inputs
 from tools.running.plan import with_inputs
+from tools.running.source import plain_source
 from tools.running.statements import final_expression
 from tools.runtime.context import Context
 from tools.runtime.execution import Outcome, Probed, Program, Run, Runner
@@ -83,12 +82,6 @@ def shortened(text: str, context: Context) -> str:
     half = SHOWN_CHARACTERS // 2
     gap = context.say("run.left_out", count=len(text) - 2 * half)
     return f"{text[:half]}\n{gap}\n{text[-half:]}"
-
-
-def plain_source(code: str, language: str) -> str:
-    """Without a byte-order mark, carriage returns, or the indentation of where it was cut from."""
-    code = code.removeprefix("\ufeff").replace("\r\n", "\n")
-    return textwrap.dedent(code) if language == "python" and not python_tree(code) else code
 
 
 def read_request(request: Request) -> dict[str, Any]:

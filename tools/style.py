@@ -13,8 +13,9 @@ from tools.formatting.improve import NAMING, REWRITE, Improvement
 from tools.formatting.naming import better_names, renamed
 from tools.formatting.structure import same_structure
 from tools.formatting.tidy import Styler, styler_for
-from tools.run import offer_analysis, plain_source
+from tools.run import offer_analysis
 from tools.running.examples import examples_for
+from tools.running.source import plain_source
 from tools.runtime.context import Context
 from tools.runtime.execution import Runner
 from tools.runtime.languages import extension, resolve

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import Protocol
 
+from tools.runtime.views import clipped
+
 Patterns = str | Sequence[str]
 
 HOLE = re.compile(r"\{([a-z_]+)(?::(name|path|word|int))?\}")
@@ -75,5 +77,4 @@ def fill(wording: str, known: Known) -> str:
 
 def shown(value: str) -> str:
     """A short form of the user's text that cannot leave the code span it is put in."""
-    value = " ".join(value.replace("`", "'").split())
-    return value if len(value) <= MAX_SHOWN else value[: MAX_SHOWN - 1] + "…"
+    return clipped(" ".join(value.replace("`", "'").split()), MAX_SHOWN)

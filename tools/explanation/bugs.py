@@ -1,11 +1,8 @@
 """Likely bugs in Python, as ruff finds them."""
 
-import json
 from dataclasses import dataclass
 
-from ruff import find_ruff_bin
-
-from tools.formatting.programs import pipe
+from tools.formatting.ruff import Ruff
 from tools.runtime.translations import Phrase, phrases_of
 
 
@@ -18,12 +15,8 @@ class Bug:
 
 def likely_bugs(code: str) -> list[Bug]:
     """A rule is checked if it has a phrase, `bugs.RULE`."""
-    select = ",".join(phrases_of("bugs"))
-    options = ["--isolated", "--no-cache", "--output-format=json", f"--select={select}"]
-    done = pipe([find_ruff_bin(), "check", *options, "-"], code)
-    found = [(it["location"]["row"], it["code"]) for it in json.loads(done.stdout or "[]")]
     return [
-        Bug(line, rule, Phrase(f"bugs.{rule}"))
-        for line, rule in found
-        if rule in phrases_of("bugs")
+        Bug(it["location"]["row"], it["code"], Phrase(f"bugs.{it['code']}"))
+        for it in Ruff().check(code, phrases_of("bugs"))
+        if it["code"] in phrases_of("bugs")
     ]

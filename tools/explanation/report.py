@@ -6,7 +6,7 @@ from tools.checking.verdict import Verdict
 from tools.explanation.bugs import Bug
 from tools.explanation.facts import Facts, Scope
 from tools.runtime.context import Context
-from tools.runtime.views import Output, Part, Table, Text
+from tools.runtime.views import Output, Part, Table, Text, clipped
 
 MOST_ROWS = 40
 MOST_NAMES = 8
@@ -77,5 +77,4 @@ def _listed(names: Iterable[str], mark: str = "") -> str:
 
 
 def _short(code: str) -> str:
-    line = " ".join(part.strip() for part in code.splitlines())
-    return line if len(line) <= WIDTH else f"{line[: WIDTH - 1]}…"
+    return clipped(" ".join(part.strip() for part in code.splitlines()), WIDTH)

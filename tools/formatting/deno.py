@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from tools.checking.syntax import syntax_tree, text_of
 from tools.formatting.findings import Edit, Finding, rules
 from tools.formatting.programs import pipe
+from tools.runtime.languages import SCRIPTS
 from tools.sandbox.deno import executable
 from tools.sandbox.tracing import descendants
 
@@ -27,7 +28,6 @@ EXTENSIONS = {
     "markdown": ("md",),
     "sql": ("sql",),
 }
-SCRIPTS = ("javascript", "typescript")
 FUNCTION = re.compile(
     "function_(declaration|expression)|arrow_function|method_definition|generator_"
 )

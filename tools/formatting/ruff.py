@@ -3,6 +3,7 @@
 import itertools
 import json
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +15,7 @@ from tools.formatting.findings import Edit, Finding, rules
 from tools.formatting.programs import pipe
 from tools.runtime.files import read_text
 from tools.runtime.translations import Problem
+from tools.sandbox.worker import gist
 
 # The oldest Python that fixes may assume, where no project says.
 TARGET = "py310"
@@ -41,12 +43,16 @@ class Ruff:
 
     def lint(self, code: str) -> list[Finding]:
         own = [rule for rule in rules() if rule[0].isupper() and rule not in UNSELECTED]
-        selection = [] if self.settings else [f"--select={','.join(own)}"]
+        starts = [0, *itertools.accumulate(len(line) + 1 for line in code.split("\n"))]
+        reported = self.check(code, () if self.settings else own)
+        return [_finding(it, code, starts) for it in reported] + _index_loops(code)
+
+    def check(self, code: str, selected: Collection[str]) -> list[dict[str, Any]]:
+        """ruff's own reports, less syntax errors. With no rule selected, the settings choose."""
+        selection = [f"--select={','.join(selected)}"] if selected else []
         flags = ("--no-fix", "--no-fix-only", "--output-format=json", *selection)
         output, _ = self._run(code, "check", *flags)
-        starts = [0, *itertools.accumulate(len(line) + 1 for line in code.split("\n"))]
-        reported = [it for it in json.loads(output or "[]") if it["code"] != "invalid-syntax"]
-        return [_finding(it, code, starts) for it in reported] + _index_loops(code)
+        return [it for it in json.loads(output or "[]") if it["code"] != "invalid-syntax"]
 
     def _run(self, code: str, *arguments: str) -> tuple[str, int]:
         settings = self.settings
@@ -58,8 +64,7 @@ class Ruff:
             [find_ruff_bin(), *arguments, *chosen, *common], code, settings and settings.parent
         )
         if done.stderr.startswith("ruff failed"):
-            error = " ".join(done.stderr.split())[:300]
-            raise Problem("style.bad_settings", path=settings, error=error)
+            raise Problem("style.bad_settings", path=settings, error=gist(done.stderr))
         return done.stdout, done.returncode
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from tools.checking.syntax import python_tree, syntax_tree, text_of
+from tools.runtime.languages import SCRIPTS
 from tools.sandbox.tracing import traced_lines
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ def _shape(code: str, language: str) -> object:
     if language == "python":
         tree = python_tree(code)
         return ast.dump(tree) if tree else None
-    if language in ("javascript", "typescript"):
+    if language in SCRIPTS:
         return None if syntax_tree(code, language).has_error else list(_nodes(code, language))
     if language == "sql":
         return [quoted or word.lower() for quoted, word in SQL_TOKEN.findall(code)]

@@ -10,6 +10,7 @@ from pathlib import Path
 # Detection reads a bounded sample, so its time does not grow with the paste.
 SAMPLE_LINES = 80
 SAMPLE_WIDTH = 200
+SCRIPTS = ("javascript", "typescript")
 
 
 @dataclass(frozen=True)

@@ -123,3 +123,8 @@ class Link:
 
 
 Part = Text | Badge | Code | Diff | Output | Table | Link
+
+
+def clipped(text: str, width: int) -> str:
+    """At most `width` characters, counting the ellipsis that marks a cut."""
+    return text if len(text) <= width else f"{text[: width - 1]}…"

@@ -10,7 +10,7 @@ from pathlib import Path
 from tools.runtime.loading import Report, Status
 from tools.runtime.translations import Problem
 from tools.sandbox import deno
-from tools.sandbox.worker import GUEST, Engine
+from tools.sandbox.worker import GUEST, Engine, gist
 
 VERSION = "314.0.8"
 FILES = (
@@ -96,5 +96,5 @@ def set_up(command: tuple[str, ...], environment: dict[str, str], cwd: Path, fai
     except subprocess.TimeoutExpired as error:
         raise Problem(failure, error=type(error).__name__) from error
     if done.returncode:
-        raise Problem(failure, error=" ".join(done.stderr.decode(errors="replace").split())[:300])
+        raise Problem(failure, error=gist(done.stderr.decode(errors="replace")))
     return done.stdout

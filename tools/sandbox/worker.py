@@ -51,6 +51,11 @@ class Ending:
     exit_code: int = 0
 
 
+def gist(stderr: str) -> str:
+    """The start of a program's complaint, on one line, to quote in a `Problem`."""
+    return " ".join(stderr.split())[:300]
+
+
 class Stream:
     """Reads a pipe, and cuts what arrives into each job's output and report."""
 
@@ -126,7 +131,7 @@ class Worker:
         if not self._ready:
             ending = self._wait(START_SECONDS)
             if not ending.report:
-                cause = " ".join(ending.stderr.split())[:300] or ending.limit or ending.exit_code
+                cause = gist(ending.stderr) or ending.limit or ending.exit_code
                 raise Problem("sandbox.no_start", error=cause)
             self._ready = True
 
