@@ -95,8 +95,7 @@ def _try_out(context: Context, code: str, language: str, may_run: bool) -> Verdi
     if may_run and language in RUNNABLE:
         with suppress(Problem):
             verdict = judge(code, language, (), context.run, users_code=True, seconds=RUN_SECONDS)
-            lacks_a_name = verdict.crash and verdict.crash.error_type == "ReferenceError"
-            return None if lacks_a_name else verdict
+            return None if verdict.crash and verdict.crash.undefined_name else verdict
     verdict = judge(code, language, (), None)
     return verdict if verdict.check is Check.FAILED and language in RUNNABLE else None
 

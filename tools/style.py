@@ -166,11 +166,8 @@ def _verdict(work: Improvement) -> Verdict:
     # Asserts in code that was generated for a requirement are the model's own.
     users_code = not context.focus.requirement
     verdict = judge(code, work.language, examples, work.runner, users_code=users_code)
-    kind = verdict.crash.error_type if verdict.crash else ""
-    if kind == "ReferenceError" and verdict.crash and verdict.crash.message.endswith("not defined"):
-        return Verdict(
-            Check.PARSED, Phrase("style.fragment", name=verdict.crash.message.split()[0])
-        )
+    if verdict.crash and (name := verdict.crash.undefined_name):
+        return Verdict(Check.PARSED, Phrase("style.fragment", name=name))
     return verdict
 
 

@@ -96,3 +96,9 @@ def test_long_code_is_summarised_part_by_part_and_the_rest_is_named(context, scr
 def test_code_past_the_limit_is_refused(context):
     with pytest.raises(Problem, match="200000"):
         answer(context, "x = 1\n" * 40_000)
+
+
+def test_a_name_used_too_early_is_a_failure_but_one_from_elsewhere_is_not(context):
+    early = answer(context, "console.log(total);\nconst total = 1;", language="javascript")
+    assert "[failed]" in early
+    assert "[failed]" not in answer(context, "console.log(total);", language="javascript")

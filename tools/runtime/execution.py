@@ -56,6 +56,12 @@ class Crash:
     file: str = ""
     variables: tuple[Variable, ...] = ()
 
+    @property
+    def undefined_name(self) -> str:
+        """The name that a script lacks, which may mean that it is part of a larger program."""
+        lacks = self.error_type == "ReferenceError" and self.message.endswith("not defined")
+        return self.message.split()[0] if lacks else ""
+
 
 @dataclass(frozen=True)
 class Probed:
