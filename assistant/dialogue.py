@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from assistant.caller import Caller
 from assistant.conversation import OpenRequest
-from assistant.intent import ANALYZE, CALCULATE, Intent, Interpreter, request_from
+from assistant.intent import ANALYZE, CALCULATE, DOUBTFUL, Intent, Interpreter, request_from
 from assistant.message import Message
 from assistant.replies import reply, tool_label
 from assistant.routing.examples import Remark
@@ -33,17 +33,20 @@ class Dialogue:
         self.tools, self.context, self.chat = caller.tools, caller.context, caller.conversation
         self.waiting = self.chat.open_request
 
-    def respond(self, message: Message, label: str = "") -> None:
-        """`label` is the tool or `Remark` that the user picked, if they did."""
-        choice, service = None if label else self._picked(message), self.chat.asks_for
+    def respond(self, message: Message, chosen: Call | str = "") -> None:
+        """`chosen` is the call, tool or `Remark` that the user picked, if they did."""
+        choices, service = self.chat.choices, self.chat.asks_for
         self.chat.open_request, self.chat.choices, self.chat.asks_for = None, [], ""
-        if choice and choice.call:
+        choice = None if chosen else self._picked(message, choices)
+        if isinstance(chosen, Call):
+            self.caller.call(chosen, "user")
+        elif choice and choice.call:
             self.chat.allowed |= {service} - {""}
             self.caller.call(choice.call, "user")
         elif choice:
             self.context.show(Text(self.context.say("chat.dropped")))
         else:
-            for intent in [self._commanded(label, message)] if label else self._intents(message):
+            for intent in [self._commanded(chosen, message)] if chosen else self._intents(message):
                 if not self.caller.halted:
                     self._carry_out(intent)
 
@@ -51,18 +54,23 @@ class Dialogue:
         self.context.services.encoder.get(self.context.cancel)  # Says so if it is downloading.
         return Interpreter(self.router.get(self.context.cancel), self.tools, self.chat)
 
-    def _picked(self, message: Message) -> Choice | None:
-        choices, typed = self.chat.choices, message.text.strip()
+    def _picked(self, message: Message, choices: Sequence[Choice]) -> Choice | None:
+        typed = message.text.strip()
         if exact := next((c for c in choices if c.label.casefold() == typed.casefold()), None):
             return exact
         # "Yes" is taken only where there is just one thing to say yes to.
         actions = [choice for choice in choices if choice.call]
-        if len(actions) == 1 < len(choices) and message.prose == typed:
-            label = self._interpreter().intents(message)[0].label
-            return {Remark.YES.value: actions[0], Remark.NO.value: Choice("")}.get(label)
+        if len(actions) == 1 < len(choices) and typed and message.prose == typed:
+            intent = self._interpreter().intents(message)[0]
+            if intent.label == Remark.YES and intent.score >= DOUBTFUL:
+                return actions[0]
+            if intent.label == Remark.NO:
+                return Choice("")
         return None
 
     def _commanded(self, label: str, message: Message) -> Intent:
+        if label not in (*self.tools, *Remark):
+            raise Problem("chat.no_such_tool", name=label)
         request = request_from(message, self.chat)
         if self.router.value and message.prose:
             request = replace(request, spans=self.router.value.guess([message.prose])[0].spans)

@@ -1,5 +1,6 @@
 """Decides what a message asks for: which tools, in which order, and on whose word."""
 
+import difflib
 import itertools
 import re
 from collections.abc import Mapping, Sequence
@@ -30,6 +31,15 @@ CERTAIN = 0.8
 QUOTED_ERROR_BONUS = 0.6
 EXAMPLES_BONUS = 0.5
 CLAUSE_WEIGHT = 0.35
+
+# The longest answer that names a topic. Two Han characters count as a word.
+TOPIC_WORDS = 6
+WORD = re.compile(r"[!-ӿ]+|\w{1,2}")
+POINTER = re.compile(
+    r"((number|no\.|id|snippet|片段|编号|第|#| )*[\d一二三四五六七八九十]+ ?[个号条]?"
+    r"|the \w+ one)(,? please|吧)?[.。]?",
+    re.I,
+)
 
 
 @dataclass(frozen=True)
@@ -193,15 +203,25 @@ def _supplies(intent: Intent, asker: Tool[object], tools: Mapping[str, Tool[obje
     """Whether the message is what `asker` asked for, rather than a change of mind."""
     if intent.request.blocks:
         return bool(asker.pasted) and (intent.label not in tools or intent.score < DOUBTFUL)
-    wants_words = asker.needs_words or bool(asker.asks_for)
+    prose, wants_words = intent.request.prose, asker.needs_words or bool(asker.asks_for)
+    points = len(prose) < 40 and bool(POINTER.fullmatch(prose))
+    # "Show me 3" must not delete number 3, nor a sentence on another subject be sent outside.
+    if points or asker.asks_for == "id":
+        return points and wants_words
+    if asker.service and len(WORD.findall(prose)) > TOPIC_WORDS:
+        return False
     return wants_words and intent.label != Remark.NO and intent.score < CERTAIN
 
 
 def command_of(text: str, tools: Sequence[Tool[object]]) -> tuple[str, str] | None:
-    """The label and the rest of a slash command. A path such as `/usr/bin/env` is not one."""
-    typed = re.match(r"\s*[/／]([A-Za-z_-]+)(?:[ \t]*\r?\n|[ \t]+|$)", text)
+    """The label and the rest of a slash command. A mistyped one gets help; a path is not one."""
+    typed = re.match(r"\s*[/／]([A-Za-z0-9_-]{1,80})(?:[ \t]*\r?\n|[ \t]+|$)", text)
     if not typed:
         return None
-    word = typed[1].lower()
-    labels = {name: tool.name for tool in tools for name in (tool.name, tool.command)}
-    return (labels | {"ask": Remark.QUESTION}).get(word, Remark.HELP), text[typed.end() :]
+    word, rest = typed[1].lower(), text[typed.end() :]
+    labels = {name.lower(): tool.name for tool in tools for name in (tool.name, tool.command)}
+    labels |= {"ask": Remark.QUESTION, "help": Remark.HELP}
+    if word in labels:
+        return labels[word], rest
+    mistyped = word[0].isalpha() and (not rest or difflib.get_close_matches(word, labels))
+    return (Remark.HELP, rest) if mistyped else None

@@ -13,7 +13,8 @@ from tools.runtime.files import check_size
 from tools.runtime.request import Block
 from tools.runtime.translations import HAN, Locale
 
-FENCE = re.compile(r"(`{3,}|^~{3,})(?:[ \t]*([\w+#.-]*)[ \t]*\r?\n)?", re.M)
+# Backticks straight after a quote are in a string. The bound and the `*+` keep time linear.
+FENCE = re.compile(r"((?<![`'\"])`{3,80}|^~{3,80})(?:[ \t]*+([\w+#.-]*+)[ \t]*+\r?\n)?", re.M)
 BACKTICKED = re.compile(r"`([^`\n]{1,600})`")
 PROMPT_LINE = re.compile(r"^(?:\(\w+\) )?(?:\$|%|PS [^>\n]{1,200}>|\S{1,80}[$#>]) \w.*", re.M)
 LOG_LINE = re.compile(r"^\W{0,3}(?:\d|INFO|DEBUG|WARN)|^.{0,40}\d\d:\d\d:\d\d\b(?!['\"])", re.M)
@@ -49,7 +50,8 @@ def read_message(text: str, files: Sequence[Block] = ()) -> Message:
     logs = [file for file in files if _is_log(file)]
     pieces = list(split_fences(text))
     findings = [find_errors(body) for body, _ in pieces]
-    beside_error = any(findings)
+    spoken = {finding.traceback.language for found in findings for finding in found}
+    beside_error = bool(spoken)
     prose: list[str] = []
     blocks: list[Block] = []
     errors = [log.code for log in logs]
@@ -63,12 +65,12 @@ def read_message(text: str, files: Sequence[Block] = ()) -> Message:
         error, around = _cut_errors(body, found)
         has_code = False
         for rest in around:
-            if tag is None and any(other is not None for _, other in pieces) and not found:
+            if tag is None and len(pieces) > 1 and not found:
                 words, block = rest, None if "\n" not in rest.strip() else _cut_code(rest)[1]
                 block = block if beside_error and block and block.language else None
             else:
                 words, block = _cut_code(PROMPT_LINE.sub("", rest) if beside_error else rest)
-            if block and (not beside_error or _could_raise(block, findings)):
+            if block and (not beside_error or _could_raise(block, spoken)):
                 blocks.append(block)
                 has_code = True
                 inline |= "\n" not in rest.strip() and bool(words.strip())
@@ -140,9 +142,8 @@ def _backticked(text: str) -> tuple[int, int] | None:
     return next((span.span(1) for span in spans), None)
 
 
-def _could_raise(block: Block, findings: Sequence[Sequence[Finding]]) -> bool:
+def _could_raise(block: Block, spoken: set[str]) -> bool:
     """Tells a program from the output and log lines that surround an error."""
-    spoken = {finding.traceback.language for found in findings for finding in found}
     logged = len(LOG_LINE.findall(block.code)) * 3 > block.code.count("\n")
     if logged or block.language in ("", "json", "yaml"):
         return False

@@ -93,6 +93,7 @@ class Assistant:
         `tool` names the tool for `text`, and `call` is made as it stands. `locale` is the language
         to answer in where the conversation has not shown one.
         """
+        text = text.encode(errors="replace").decode()  # Half an emoji cannot be read or stored.
         events: queue.SimpleQueue[Event | Outcome] = queue.SimpleQueue()
         cancel = cancel or Cancel()
         context = Context(self.services, focus=conversation.focus, cancel=cancel, emit=events.put)
@@ -140,10 +141,7 @@ class Assistant:
                 conversation.focus.files = named
             caller = Caller(self.tools, conversation, context)
             dialogue = Dialogue(caller, self.router, self.settings.routing == "model")
-            if isinstance(chosen, Call):
-                caller.call(chosen, "user")
-            else:
-                dialogue.respond(message, chosen or commanded)
+            dialogue.respond(message, chosen or commanded)
         except Exception as error:
             if not isinstance(error, Problem | Stopped):
                 logging.getLogger(__name__).exception("A turn failed")

@@ -189,6 +189,16 @@ def test_the_language_is_that_of_the_prose(text, locale):
     assert read_message(text).locale == locale
 
 
+def test_a_fence_in_a_string_does_not_cut_the_code():
+    code = 'fence = "```"\nprint(fence + text + fence)'
+    assert code_of(f"run this\n{code}") == [code]
+
+
+@pytest.mark.parametrize("filler", [" ", "\t", "`"])
+def test_a_long_run_after_a_fence_is_read_without_backtracking(filler):
+    assert read_message(f"why\n```{filler * 200_000}x").prose.startswith("why")
+
+
 def test_a_paste_over_the_limit_is_refused():
     with pytest.raises(Problem, match="10 MB"):
         read_message("x" * 10_000_001)

@@ -7,6 +7,7 @@ import pytest
 
 from assistant.build import build
 from assistant.conversation import Conversation
+from assistant.intent import command_of
 from assistant.settings import Settings
 from tests.parts import loaded
 from tools.runtime.cancel import Cancel
@@ -134,6 +135,67 @@ def test_a_deletion_that_names_no_snippet_asks_which(chat):
     chat.say("/save x = [1]")
     assert chat.say("I need to delete one of my snippets") == []
     assert (chat.say("1"), chat.calls[0].arguments) == (["delete_snippet"], {"id": 1})
+
+
+@pytest.mark.parametrize("text", ["3", "#3", "number 3 please", "the third one", "第3个"])
+def test_a_number_answers_which_snippet(chat, text):
+    chat.say("/delete")
+    assert (chat.say(text), chat.calls[0].arguments) == (["delete_snippet"], {"id": 3})
+
+
+@pytest.mark.parametrize(
+    ("command", "text"),
+    [
+        ("/delete", "2+2"),
+        ("/delete", "show me snippet 3"),
+        ("/delete", "show 3"),
+        ("/delete", "run snippet 2"),
+        ("/delete", "what's in #3?"),
+        ("/delete", "let me see number 2 first"),
+        ("/delete", "先看看 3 号"),
+        ("/weather", "why is my password rejected by the server"),
+    ],
+)
+def test_a_change_of_subject_neither_deletes_nor_is_sent_outside(chat, command, text):
+    chat.say(command)
+    assert not {"delete_snippet", "get_current_weather"} & set(chat.say(text))
+
+
+def test_a_permission_that_was_passed_over_is_not_granted_later(chat):
+    chat.say("/save x = [1]")
+    chat.change(web="ask")
+    chat.say("/wiki Lisp")
+    chat.say("", call=Call("delete_snippet", {"id": 1}))
+    assert chat.say(chat.of(Question)[0].choices[0]) == ["restore_snippet"]
+    assert not chat.conversation.allowed
+
+
+def test_half_an_emoji_is_answered_and_can_be_stored(chat, script):
+    script.will_say("Hello.")
+    chat.say("hello there \ud83d")
+    assert chat.done.answer == "Hello."
+    assert "hello there" in chat.conversation.model_dump_json()
+
+
+def test_a_mistyped_command_gets_help_but_a_path_is_part_of_the_message(chat):
+    chat.say("/rnu print(1)")
+    assert "/run" in chat.done.answer
+    assert command_of("/tmp is full, why?", list(chat.assistant.tools.values())) is None
+
+
+def test_an_unknown_tool_is_named(chat):
+    chat.say("hello", tool="nothing")
+    assert (chat.done.outcome, "`nothing`" in chat.done.answer) == ("failed", True)
+
+
+def test_a_tool_that_exits_fails_its_turn(chat):
+    @tool()
+    def toBase64() -> None:
+        """Give up."""
+        raise SystemExit(3)
+
+    chat.assistant = replace(chat.assistant, tools={"toBase64": toBase64})
+    assert (chat.say("/toBase64"), chat.done.outcome) == (["toBase64"], "failed")
 
 
 def test_a_signature_with_an_example_asks_for_code_not_a_sum(chat):

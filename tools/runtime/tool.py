@@ -83,7 +83,10 @@ class Tool(Generic[R]):
     def __call__(self, context: "Context", **arguments: Any) -> R:
         if "context" in inspect.signature(self.function).parameters:
             arguments["context"] = context
-        return self.function(**arguments)
+        try:
+            return self.function(**arguments)
+        except SystemExit as error:  # It would end the turn's thread without a word.
+            raise RuntimeError(f"{self.name} called sys.exit({error.code!r})") from error
 
 
 def tool(
