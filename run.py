@@ -20,7 +20,10 @@ def install(name: str, requirements: "list[str]") -> None:
     print(f"Installing Granule's {name} packages into {VENV}", file=sys.stderr)
     command = [str(PYTHON), "-m", "pip", "install", "--disable-pip-version-check", *requirements]
     if subprocess.run(command, stdin=subprocess.DEVNULL, stdout=sys.stderr).returncode:
-        sys.exit("The packages could not be installed. Check the network, then run this again.")
+        sys.exit(
+            "The packages could not be installed. Check the network, and that Python has pip "
+            "(python3-venv on Debian), then run this again."
+        )
     stamp.write_text(wanted, encoding="utf-8")
 
 
@@ -29,8 +32,11 @@ def main(arguments: "list[str]") -> None:
         sys.exit("Granule needs Python 3.11 or newer. Run this file with a newer python3.")
     import tomllib
 
-    if not (PYTHON.exists() and any(VENV.glob("*.installed"))):
-        venv.create(VENV, with_pip=True, clear=True, symlinks=os.name != "nt")
+    if not PYTHON.exists():
+        venv.create(VENV, clear=True, symlinks=os.name != "nt")
+    # A .venv that the user made, or whose making was interrupted, is kept but may lack pip.
+    if not any(VENV.glob("*.installed")):
+        subprocess.run([str(PYTHON), "-Im", "ensurepip"], stdout=subprocess.DEVNULL)
     install("runtime", (ROOT / "requirements.txt").read_text(encoding="utf-8").splitlines())
     command = [str(PYTHON), str(ROOT / "app.py"), *arguments]
     if arguments[:1] == ["test"]:

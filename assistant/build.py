@@ -3,7 +3,9 @@
 import importlib
 import pkgutil
 import runpy
+import sys
 from collections.abc import Iterable
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
@@ -88,20 +90,26 @@ def built_in_tools() -> dict[str, Tool[object]]:
 
 
 def own_tools(path: Path, built_in: dict[str, Tool[object]]) -> dict[str, Tool[object]]:
+    sys.path.append(str(path.resolve().parent))  # As a script may, it imports its neighbours.
     try:
-        found = _tools_among(runpy.run_path(str(path)).values())
+        with redirect_stdout(sys.stderr):
+            found = _tools_among(runpy.run_path(str(path)).values())
         own = {name: tool for name, tool in found.items() if tool is not built_in.get(name)}
         for tool in own.values():
             tool.parameters.model_json_schema()
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise Problem(
             "cli.bad_tools", path=path, error=f"{type(error).__name__}: {error}"
         ) from error
     if not own:
         raise Problem("cli.no_tools", path=path)
-    if taken := own.keys() & built_in.keys():
+    if taken := _names(own.values()) & {*_names(built_in.values()), "ask", "help"}:
         raise Problem("cli.tool_name_taken", path=path, name=min(taken))
     return own
+
+
+def _names(toolbox: Iterable[Tool[object]]) -> set[str]:
+    return {name.lower() for tool in toolbox for name in (tool.name, tool.command) if name}
 
 
 def _tools_among(values: Iterable[object]) -> dict[str, Tool[object]]:

@@ -41,13 +41,19 @@ def make_parser() -> argparse.ArgumentParser:
         else:
             choices = [choice for choice in get_args(field.annotation) if isinstance(choice, str)]
             group.add_argument(flag_of(name), choices=choices or None, help=field.description)
+    # Abbreviated, `--sh` would open a public link and `--wr` would change a file.
     parser = argparse.ArgumentParser(
-        "granule", parents=[shared], description="With no command, opens the web chat."
+        "granule",
+        parents=[shared],
+        allow_abbrev=False,
+        description="With no command, opens the web chat.",
     )
     subcommands = parser.add_subparsers(dest="command", metavar="COMMAND")
 
     def command(name: str, summary: str) -> argparse.ArgumentParser:
-        return subcommands.add_parser(name, parents=[shared], help=summary, description=summary)
+        return subcommands.add_parser(
+            name, parents=[shared], allow_abbrev=False, help=summary, description=summary
+        )
 
     command("ask", "answer one message").add_argument(
         "words", nargs="*", help="the message; - adds what is piped in"
@@ -69,7 +75,9 @@ def make_parser() -> argparse.ArgumentParser:
 
 def _add_snippet_actions(parser: argparse.ArgumentParser, shared: argparse.ArgumentParser) -> None:
     action = partial(
-        parser.add_subparsers(dest="action", required=True).add_parser, parents=[shared]
+        parser.add_subparsers(dest="action", required=True).add_parser,
+        parents=[shared],
+        allow_abbrev=False,
     )
     add = action("add", help="save a file, or what is piped in")
     add.add_argument("file", nargs="?", type=Path)
@@ -154,7 +162,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
+            stream.reconfigure(encoding="utf-8", errors="replace", line_buffering=True)
     try:
         sys.exit(run(make_parser().parse_args(argv)))
     except Problem as problem:

@@ -1,14 +1,15 @@
 """Every setting, each a flag and a `GRANULE_*` variable."""
 
+import os
 from pathlib import Path
 from typing import Literal
 
 import platformdirs
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 
 class Settings(BaseModel):
-    model_config = ConfigDict(frozen=True, defer_build=True)
+    model_config = ConfigDict(frozen=True, defer_build=True, allow_inf_nan=False)
 
     model: str = Field("", description="an Ollama model, a Hugging Face repository or a GGUF file")
     backend: Literal["auto", "ollama", "embedded", "none"] = Field(
@@ -36,6 +37,12 @@ class Settings(BaseModel):
     share: bool = Field(False, description="give a public link, with a password")
     password: str = Field("", description="the password of a shared page; by default generated")
     no_browser: bool = Field(False, description="do not open the page")
+
+    @field_validator("project", "python", "tools", "data_dir", "cache_dir")
+    @classmethod
+    def _from_home(cls, path: Path | None) -> Path | None:
+        """No shell expands the `~` in an editor's settings, or in `--data-dir=~/x`."""
+        return path and Path(os.path.expanduser(path))  # noqa: PTH111 (raises for an unknown user)
 
     @property
     def shared(self) -> bool:

@@ -1,18 +1,22 @@
 """The interactive `granule chat`."""
 
+import signal
 import sys
 from collections.abc import Callable
 
 from assistant.conversation import Conversation
 from assistant.terminal.printer import Printer, system_locale
 from assistant.turn import Assistant
+from tools.runtime.files import MAX_BYTES, decode
 from tools.runtime.translations import Phrase
 
 
 def chat(assistant: Assistant) -> int:
+    # Ctrl-C only stops an answer here, so `kill` must not be taken for it.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(130))
     assistant.start()
     conversation, printer, locale = Conversation(), Printer(sys.stdout), system_locale()
-    read: Callable[[], str] = input
+    read: Callable[[], str] = _piped_line
     if sys.stdin.isatty():
         print(Phrase("cli.welcome").render(locale))
         read = _line_editor()
@@ -29,6 +33,12 @@ def chat(assistant: Assistant) -> int:
             if not sys.stdin.isatty():
                 raise
             print(Phrase("runtime.stopped").render(locale))
+
+
+def _piped_line() -> str:
+    if line := sys.stdin.buffer.readline(MAX_BYTES + 1):
+        return decode(line, "stdin").rstrip("\r\n")
+    raise EOFError
 
 
 def _line_editor() -> Callable[[], str]:

@@ -1,4 +1,4 @@
-"""`ask`, `chat`, `diagnose` and `fix`. Each returns the exit code."""
+"""`ask`, `diagnose` and `fix`. Each returns the exit code."""
 
 import codecs
 import shutil
@@ -11,6 +11,7 @@ from assistant.conversation import Conversation
 from assistant.intent import ANALYZE
 from assistant.terminal.printer import Printer, harmless, system_locale
 from assistant.turn import Assistant
+from tools.analysis.subject import _with_imports
 from tools.runtime import languages
 from tools.runtime.events import Done, Event, Question, Shown, ToolResult
 from tools.runtime.files import MAX_BYTES, decode, read_text
@@ -62,8 +63,12 @@ def fix(assistant: Assistant, path: Path, write: bool) -> int:
     code = read_text(path)
     original = path.read_bytes()
     conversation = Conversation()
-    conversation.focus.block = Block(code, languages.resolve(code, path.suffix), path.name)
-    conversation.focus.files = [conversation.focus.block]
+    files = _with_imports(path.parent.resolve(), {path.name: code})
+    conversation.focus.files = [
+        Block(text, languages.resolve(text, Path(name).suffix), name)
+        for name, text in files.items()
+    ]
+    conversation.focus.block = conversation.focus.files[0]
     call = Call(ANALYZE, {"code_snippet": code})
     turn = assistant.answer(conversation, "", call=call, locale=system_locale())
     events = Printer(sys.stderr).draw(_without_the_fix(turn))
@@ -71,13 +76,15 @@ def fix(assistant: Assistant, path: Path, write: bool) -> int:
     if not data.get("fixed_code"):
         return int(exit_code(events) or data.get("check") == Check.FAILED or bool(data["cause"]))
     mark = "\ufeff" if original.startswith(codecs.BOM_UTF8) else ""
-    diff = Diff.between(mark + code, mark + data["fixed_code"], path.as_posix().lstrip("/"))
+    here, real = Path.cwd().resolve(), path.resolve()
+    name = real.relative_to(here if real.is_relative_to(here) else real.anchor)
+    diff = Diff.between(mark + code, mark + data["fixed_code"], name.as_posix())
     if sys.stdout.isatty():
         Printer(sys.stdout).draw([Shown(diff)])
     else:
         sys.stdout.buffer.write(diff.patch.encode())
     if write:
-        _replace(path.resolve(), original, (mark + data["fixed_code"]).encode())
+        _replace(real, original, (mark + data["fixed_code"]).encode())
         print(harmless(Phrase("cli.written", path=path).render(system_locale())), file=sys.stderr)
     return 0
 

@@ -1,7 +1,5 @@
 """`granule doctor`: tries each part for real, and says how to mend what is wrong."""
 
-import locale
-import os
 import shutil
 import sqlite3
 import sys
@@ -13,13 +11,14 @@ from pathlib import Path
 from typing import TypeVar
 
 from assistant.models.scoring import score_calls
+from assistant.terminal.printer import system_locale
 from assistant.turn import Assistant
 from tools.runtime.context import Context, explain
 from tools.runtime.database import FAULTS
 from tools.runtime.execution import Outcome, Program
 from tools.runtime.loading import Loader
 from tools.runtime.model import Prompt, Said
-from tools.runtime.translations import Locale, Phrase, Problem
+from tools.runtime.translations import Phrase, Problem
 
 T = TypeVar("T")
 LOW_DISK_BYTES = 50_000_000
@@ -29,7 +28,7 @@ SUMS = {"python": "print(6 * 7)", "javascript": "console.log(6 * 7)"}
 def doctor(assistant: Assistant) -> int:
     """The exit code: 0 if every part works, else 1. A low score on tool calls is no fault."""
     language = assistant.settings.language
-    context = Context(assistant.services, _system_locale() if language == "auto" else language)
+    context = Context(assistant.services, system_locale() if language == "auto" else language)
     checks: dict[str, Callable[[Assistant, Context], Iterator[Phrase]]] = {
         "data": _data_folder,
         "sandbox": _sandbox,
@@ -132,9 +131,3 @@ def _loaded(loader: Loader[T], context: Context) -> T:
     if status.problem:
         raise status.problem
     return loader.get(context.cancel)
-
-
-def _system_locale() -> Locale:
-    variables = filter(None, map(os.getenv, ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")))
-    name = next(variables, None) or locale.getlocale()[0] or ""
-    return "zh" if name.lower().startswith(("zh", "chinese")) else "en"

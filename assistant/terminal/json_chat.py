@@ -1,10 +1,11 @@
 """`chat --json`: messages in, events out, one JSON object a line."""
 
 import json
+import os
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import redirect_stdout, suppress
+from contextlib import suppress
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
@@ -30,9 +31,9 @@ def chat_json(assistant: Assistant) -> int:
         with suppress(Problem):  # A turn that needs the part reports it.
             part.get(Cancel())
     chats: defaultdict[str | int, Conversation] = defaultdict(Conversation)
-    output = sys.stdout
-    # Only events may reach standard output, whatever a user's own tool prints.
-    with redirect_stdout(sys.stderr):
+    with os.fdopen(os.dup(sys.stdout.fileno()), "w", encoding="utf-8") as output:
+        # Only events may reach standard output, whatever a user's tool or its child prints.
+        os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
         for raw in filter(bytes.strip, sys.stdin.buffer):
             events: Iterable[Event]
             try:

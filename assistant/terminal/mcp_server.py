@@ -12,6 +12,7 @@ from assistant.turn import Assistant
 from tools.runtime.cancel import Cancel
 from tools.runtime.events import Done, ToolResult
 from tools.runtime.model import Call
+from tools.runtime.translations import Phrase
 
 
 def serve_mcp(assistant: Assistant) -> int:
@@ -35,7 +36,9 @@ def serve_mcp(assistant: Assistant) -> int:
         context: object, params: types.CallToolRequestParams
     ) -> types.CallToolResult:
         if params.name not in offered:
-            return _result(f"There is no tool named {params.name}.", None)
+            return _result(
+                Phrase("chat.no_such_tool", name=params.name).render(system_locale()), None
+            )
         call, cancel = Call(params.name, params.arguments or {}), Cancel()
         turn = assistant.answer(
             Conversation(), "", call=call, locale=system_locale(), cancel=cancel

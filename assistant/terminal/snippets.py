@@ -63,5 +63,6 @@ def _export(library: Library, path: Path) -> None:
             file.write(content)
     except OSError as error:
         if not isinstance(error, FileExistsError):
-            path.unlink(missing_ok=True)
+            with suppress(OSError):
+                path.unlink()
         raise Problem("cli.unwritable", path=path, error=error.strerror) from error

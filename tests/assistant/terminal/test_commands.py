@@ -4,12 +4,15 @@ import asyncio
 import json
 import os
 import pty
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 from mcp import Client, StdioServerParameters
+
+from assistant.settings import Settings
 
 APP = str(Path(__file__).parents[3] / "app.py")
 ERROR = 'Traceback (most recent call last):\n  File "报表.py", line 3, in f\nKeyError: 7\n'
@@ -69,6 +72,71 @@ def test_fix_prints_a_patch_and_writes_only_when_told(granule, tmp_path, encodin
     assert granule("fix", path.name, "--write")[0] == 0
     assert (path.read_bytes(), path.stat().st_mode & 0o777) == (after, 0o750)
     assert granule("fix", path.name)[:2] == (0, "")
+
+
+def test_fix_runs_a_file_beside_what_it_imports(granule, tmp_path):
+    (tmp_path / "src").mkdir()
+    (tmp_path / "src/shop.py").write_text("prices = [1, 2]\n")
+    path = tmp_path / "src/total.py"
+    path.write_text("from shop import prices\nprint(sum(prises))\n")
+    code, patch, told = granule("fix", str(path))
+    assert (code, "[ran]" in told) == (0, True), told
+    assert patch.startswith("--- a/src/total.py") and "sum(prices)" in patch
+
+
+def test_a_flag_cannot_be_abbreviated(granule):
+    assert "unrecognized" in granule("fix", "a.py", "--wr")[2]
+    assert "unrecognized" in granule("--sh", "diagnose")[2]
+
+
+def test_a_tilde_in_a_setting_is_the_home_folder():
+    assert Settings(data_dir="~/notes").data_dir == Path.home() / "notes"
+
+
+def test_an_export_to_an_impossible_place_is_explained(granule, tmp_path):
+    (tmp_path / "file").touch()
+    code, _, error = granule("snippets", "export", "file/all.json")
+    assert (code, "was not written" in error) == (2, True)
+
+
+def test_a_piped_chat_refuses_what_is_not_text(granule):
+    code, _, error = granule("chat", piped=b"\xff\n")
+    assert (code, "not UTF-8" in error) == (2, True)
+
+
+def test_kill_ends_a_chat_on_a_screen(environment):
+    reader, screen = pty.openpty()
+    command = [sys.executable, APP, "chat"]
+    with subprocess.Popen(command, stdin=screen, stdout=screen, env=environment) as chat:
+        try:
+            seen = b""
+            while b">" not in seen:
+                seen += os.read(reader, 4096)
+            chat.terminate()
+            assert chat.wait(60) == 130
+        finally:
+            chat.kill()
+
+
+def test_own_tools_may_import_their_neighbours_and_print(granule, tmp_path):
+    (tmp_path / "greeting.py").write_text("print('loading')\nWORD = 'hello'\n")
+    source = "import greeting, os\nfrom tools.runtime.tool import tool\n@tool(command={!r})\n"
+    source += "def greet() -> str:\n    os.system('echo noise')\n    return greeting.WORD\n"
+    (tmp_path / "mine.py").write_text(source.format("run"))
+    assert "built-in tool or command" in granule("ask", "1+1", "--tools", "mine.py")[2]
+    (tmp_path / "mine.py").write_text(source.format("hi"))
+    out = granule("chat", "--json", "--tools", "mine.py", piped='{"text": "/hi"}')[1]
+    assert [json.loads(line) for line in out.splitlines()][-1]["answer"] == "hello"
+
+
+def test_the_launcher_keeps_a_venv_that_the_user_made(tmp_path):
+    launcher = shutil.copy(Path(APP).with_name("run.py"), tmp_path)
+    (tmp_path / "requirements.txt").write_text("pydantic\n")
+    python = tmp_path / ".venv/bin/python"
+    python.parent.mkdir(parents=True)
+    python.write_text('#!/bin/sh\necho mine "$2"\n')
+    python.chmod(0o755)
+    assert subprocess.check_output([sys.executable, launcher, "doctor"]) == b"mine doctor\n"
 
 
 def test_fix_fails_where_it_has_no_fix(granule, tmp_path):
