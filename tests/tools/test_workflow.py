@@ -78,6 +78,18 @@ def test_wrong_logic_is_sampled_again_in_one_step(context, script, events):
     assert states(events).count("generate") == 2
 
 
+def test_code_that_only_quotes_the_example_is_rejected(context, script):
+    quoting = "```python\ndef f(n):\n    if n == 'ada king':\n        return 'ADA KING'\n```"
+    script.will_say(reply("'ADA KING'"), quoting, reply("n.upper()"))
+    assert write(context, "write f(n), f('ada king') -> 'ADA KING'").code == function("n.upper()")
+
+
+def test_unrunnable_code_without_the_function_does_not_win(context, script):
+    script.will_say(reply("n", "twice"), "```python\nimport numpy\n```", reply("n + n", "twice"))
+    result = write(context, "write twice(n), twice(3) -> 6")
+    assert (result.check, result.samples) == ("passed", 3)
+
+
 def test_out_of_time_the_best_is_shown_as_failing(context, script, events):
     script.will_say(reply("n"))
     assert write(with_services(context, budget=0.001)).check == "failed"

@@ -20,6 +20,8 @@ SCREENING_SECONDS = 1.0
 STANDING = {Check.PASSED: 4, Check.RAN: 3, Check.PARSED: 2, Check.UNCHECKED: 1, Check.FAILED: 0}
 # Samples to draw after one that works but leaves a doubt.
 PATIENCE = 6
+# A test for a shorter argument, such as 0 or [], is an honest base case.
+SHORTEST_QUOTE = 5
 
 
 @dataclass
@@ -83,7 +85,10 @@ class Contest:
 
     def enter(self, code: str | None, *, mend: bool) -> None:
         self.drawn += 1
-        if not code or is_stub(code) or self._repeats_base(code):
+        if not code or is_stub(code) or self._repeats_base(code) or self._parrots(code):
+            return
+        # Code that cannot be run here would otherwise get by without the function asked for.
+        if self.task.examples and self.task.signature.name not in code and self.candidates:
             return
         if twin := self.candidates.get(_essence(code)):
             twin.votes += 1
@@ -135,6 +140,23 @@ class Contest:
     def _repeats_base(self, code: str) -> bool:
         base = self.task.base
         return base is not None and code.split() == base.code.split()
+
+    def _parrots(self, code: str) -> bool:
+        """It would satisfy the examples by quoting them, without working anything out."""
+        tree = python_tree(code) if self.task.language == "python" and self.task.examples else None
+        if not tree:
+            return False
+        text = ast.unparse(tree)
+        for function in tree.body:
+            if isinstance(function, ast.FunctionDef) and function.name in self.task.names:
+                read = {it.id for it in ast.walk(function) if isinstance(it, ast.Name)}
+                if function.args.args and not read & {it.arg for it in function.args.args}:
+                    return True
+        cases = ((it.call.partition("(")[2][:-1], it.expected) for it in self.task.examples)
+        return any(
+            len(given) > SHORTEST_QUOTE and f"== {given}:" in text and f"return {expected}" in text
+            for given, expected in cases
+        )
 
     def _merit(self, candidate: Candidate) -> tuple[int, ...]:
         verdict = candidate.verdict

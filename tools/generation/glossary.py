@@ -8,9 +8,6 @@ from pathlib import Path
 from tools.checking.literals import STRING, plain_punctuation
 from tools.runtime.translations import HAN
 
-# Past this share of unknown characters, a gloss has lost too much to stand alone.
-MOST_UNKNOWN = 0.1
-
 
 @cache
 def _glossary() -> tuple[dict[str, str], re.Pattern[str]]:
@@ -33,11 +30,6 @@ def in_english(text: str) -> str:
 
 
 def in_both(text: str) -> str:
-    return f"{text}\n({in_english(text)})" if HAN.search(text) else text
-
-
-def for_model(text: str) -> str:
-    """The gloss alone, which takes far fewer tokens, if it says nearly all that the text does."""
-    words, pattern = _glossary()
-    unknown = sum(bool(HAN.match(it[0])) and it[0] not in words for it in pattern.finditer(text))
-    return in_both(text) if unknown > MOST_UNKNOWN * len(HAN.findall(text)) else in_english(text)
+    """The user's own words, which lose nothing for a model that reads them, and then the gloss."""
+    chinese = "\n".join(filter(HAN.search, text.splitlines()))
+    return f"{text}\n({in_english(chinese)})" if chinese else text

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterator
 
 from tools.checking.examples import named
-from tools.generation.glossary import for_model, in_both
+from tools.generation.glossary import in_both, in_english
 from tools.generation.task import Kind, Task
 from tools.runtime.languages import label
 from tools.runtime.model import ModelInfo, Prompt, Said
@@ -34,7 +34,7 @@ def prompts_for(task: Task, info: ModelInfo) -> list[Prompt]:
 
 def docstring_of(task: Task) -> str:
     """The request as the function's own documentation, which is how a model met most code."""
-    words = for_model(task.requirement).replace("\\", "\\\\").replace('"""', "'''")
+    words = in_both(task.requirement).replace("\\", "\\\\").replace('"""', "'''")
     lines = [words] + [
         f">>> {named(it, task.signature.name).call}\n{it.expected}"
         for it in task.examples[:EXAMPLES_SHOWN]
@@ -48,7 +48,7 @@ def _shapes(task: Task) -> Iterator[tuple[str, str, bool]]:
     opening, stub = _opening(task), task.signature.stub
     if task.base and (task.kind is not Kind.ANOTHER or not task.requirement):
         code = fenced(task.base.code, task.base.language)
-        asked = _say(task.kind, task, code=code, words=for_model(task.instruction))
+        asked = _say(task.kind, task, code=code, words=in_both(task.instruction))
         starts_with_it = task.kind is Kind.TRANSLATION and not task.whole
         yield asked, opening if starts_with_it else "", True
         if task.kind is not Kind.CHANGE or task.whole or not task.requirement.count("\n"):
@@ -57,20 +57,20 @@ def _shapes(task: Task) -> Iterator[tuple[str, str, bool]]:
         indent = re.search(r"\n([ \t]+).*\Z", stub)
         # A space short, because a model's tokens join that space to the next word.
         start = f"{stub}\n{(indent[1] if indent else '    ').removesuffix(' ')}"
-        words = for_model(task.requirement.replace(stub, "")).replace("```python", "").strip("`\n ")
+        words = in_both(task.requirement.replace(stub, "")).replace("```python", "").strip("`\n ")
         yield _say("complete", task, words=words), start, False
         asked = _say("write", task, words=task.requirement)
         yield asked, start, True
         yield asked, stub[: stub.rfind("def ")] + f"def {task.signature.name}(", True
         return
-    asked = _say("write", task, words=for_model(task.requirement))
+    asked = _say("write", task, words=in_both(task.requirement))
     # A cache or a type hint may need lines above the signature, or a different one.
     if opening and not task.features:
         if task.language == "python" and opening.endswith(":"):
             yield _say("complete", task, words=""), f"{opening}\n{docstring_of(task)}\n   ", False
         yield asked, opening, True
     yield asked, "", True
-    yield _say("write", task, words=in_both(task.requirement)), opening, True
+    yield _say("write", task, words=in_english(task.requirement)), opening, True
 
 
 def _opening(task: Task) -> str:

@@ -1,7 +1,7 @@
 import pytest
 
 from assistant.message import read_message
-from tools.generation.glossary import for_model, in_english
+from tools.generation.glossary import in_both, in_english
 from tools.generation.reader import read
 from tools.generation.task import Kind, describe
 from tools.runtime.request import Block, Example, Focus, Request
@@ -97,9 +97,8 @@ def test_chinese_is_glossed_outside_quotes():
     assert in_english("反转字符串 '字符串  a'") == "reverse string '字符串  a'"
 
 
-def test_the_model_also_sees_chinese_that_the_glossary_does_not_cover():
-    assert for_model("反转字符串") == "reverse string"
-    assert for_model("反转麒麟") == "反转麒麟\n(reverse)"
+def test_the_gloss_goes_beside_the_users_own_words():
+    assert in_both("反转麒麟") == "反转麒麟\n(reverse)"
 
 
 @pytest.mark.parametrize(("text", "words"), [(" ", "Say what"), ("x" * 9000, "8000")], ids=len)
