@@ -2,9 +2,7 @@
 
 import argparse
 import importlib.util
-import io
 import os
-import signal
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import closing
@@ -115,7 +113,7 @@ def read_settings(flags: Mapping[str, object], environment: Mapping[str, str]) -
         ) from error
 
 
-def run(given: argparse.Namespace) -> int:
+def _start(given: argparse.Namespace) -> int:
     settings = read_settings(vars(given), os.environ)
     with closing(build(settings, wait_for_download=bool(given.command))) as assistant:
         if not given.command:
@@ -156,21 +154,10 @@ def _run_command(assistant: Assistant, given: argparse.Namespace) -> int:
             return serve_mcp(assistant)
 
 
-def main(argv: Sequence[str] | None = None) -> None:
-    # The encoder's products are small, and idle BLAS threads would spin on the model's cores.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace", line_buffering=True)
+def run(arguments: Sequence[str]) -> int:
+    """Returns the exit code."""
     try:
-        sys.exit(run(make_parser().parse_args(argv)))
+        return _start(make_parser().parse_args(arguments))
     except Problem as problem:
         print(harmless(problem.phrase.render(system_locale())), file=sys.stderr)
-        sys.exit(2)
-    except KeyboardInterrupt:
-        sys.exit(130)
-    except BrokenPipeError:
-        # The reader, such as `head`, has had enough. Nothing more may be flushed to it at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(141)
+        return 2

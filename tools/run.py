@@ -86,6 +86,8 @@ def shortened(text: str, context: Context) -> str:
 
 def read_request(request: Request) -> dict[str, Any]:
     earlier = request.focus.block
+    if not request.blocks and _is_a_sum(request.prose):
+        return {"code": request.prose, "language": "python"}
     if earlier and request.blocks:
         # In "try fib(50)" the call looks like new code, but it is for the conversation's.
         call = request.blocks[0].code.strip().removesuffix(";")
@@ -97,6 +99,11 @@ def read_request(request: Request) -> dict[str, Any]:
     language = resolve(block.code, block.language) or "python"
     inputs = find_inputs(request.prose, block.code, language) or request.span("inputs")
     return code_arguments(request) | ({"inputs": inputs} if inputs else {})
+
+
+def _is_a_sum(words: str) -> bool:
+    """A bare `6*7` is a program of its own, not a value for the conversation's code."""
+    return bool(re.fullmatch(r"[\d(][\d.() ]*(?:[-+*/%]+[\d.() ]+)+", words[:500]))
 
 
 @tool(read=read_request, command="run")

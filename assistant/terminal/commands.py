@@ -11,7 +11,7 @@ from assistant.conversation import Conversation
 from assistant.intent import ANALYZE
 from assistant.terminal.printer import Printer, harmless, system_locale
 from assistant.turn import Assistant
-from tools.analysis.subject import _with_imports
+from tools.analysis.subject import with_imports
 from tools.runtime import languages
 from tools.runtime.events import Done, Event, Question, Shown, ToolResult
 from tools.runtime.files import MAX_BYTES, decode, read_text
@@ -63,7 +63,7 @@ def fix(assistant: Assistant, path: Path, write: bool) -> int:
     code = read_text(path)
     original = path.read_bytes()
     conversation = Conversation()
-    files = _with_imports(path.parent.resolve(), {path.name: code})
+    files = with_imports(path.parent.resolve(), {path.name: code})
     conversation.focus.files = [
         Block(text, languages.resolve(text, Path(name).suffix), name)
         for name, text in files.items()

@@ -206,6 +206,7 @@ def test_every_tool_has_a_slash_command(chat):
     chat.say("/help")
     assert all(f"/{each.command}" in chat.done.answer for each in chat.assistant.tools.values())
     assert (chat.say("/run 6*7"), chat.data["stdout"]) == (["run_code"], "42\n")
+    assert (chat.say("/run 2**5"), chat.data["stdout"]) == (["run_code"], "32\n")
     assert chat.say("/calculate 2+2") == ["calculate"]
 
 

@@ -14,6 +14,7 @@ from tools.checking.verdict import RUNNABLE
 from tools.diagnosis.report import Frame, Traceback
 from tools.repair import can_repair
 from tools.repair.bench import SYNTAX_ERRORS, Attempt, Bench
+from tools.repair.source import with_line_feeds
 from tools.runtime import languages
 from tools.runtime.context import Context
 from tools.runtime.execution import Crash, Runner, Sandbox
@@ -48,7 +49,7 @@ def first_run(
     words: str,
 ) -> tuple[Bench, Attempt]:
     """The bench that holds the code to what the user expects of it, and how the code fares."""
-    code, language = subject.code.replace("\r\n", "\n"), subject.language
+    code, language = with_line_feeds(subject.code), subject.language
     users_code = context.depth <= 1
     examples = context.focus.examples
     if users_code:

@@ -87,14 +87,14 @@ def _in_project(project: Path, traceback: Traceback) -> Subject:
         note = Phrase(key, file=path, was=frames[-1].line, line=source.line)
     language = languages.canonical(source.path.suffix) or traceback.language
     entry = first.path.as_posix() if first and first.path != source.path else ""
-    files = _with_imports(
+    files = with_imports(
         project.resolve(), {it.path.as_posix(): it.text for it in (source, first) if it}
     )
     del files[path]
     return Subject(source.text, language, path, source.line, files, entry, note)
 
 
-def _with_imports(root: Path, files: dict[str, str]) -> dict[str, str]:
+def with_imports(root: Path, files: dict[str, str]) -> dict[str, str]:
     """The files and all that they import from the project."""
     waiting = list(files)
     while waiting and len(files) < MOST_FILES:

@@ -9,7 +9,7 @@ from tools.repair.intent import Option, options
 from tools.repair.sampling import by_model
 from tools.repair.search import by_search
 from tools.repair.slips import by_rule
-from tools.repair.source import with_line_ends
+from tools.repair.source import with_line_ends, with_line_feeds
 from tools.runtime.context import Context
 from tools.runtime.execution import Runner
 from tools.runtime.request import Example
@@ -76,7 +76,7 @@ def mend_slips(
         return None
     deadline = time.monotonic() + SLIP_SECONDS
     bench = Bench(language, runner, examples, users_code=False, seconds=1, deadline=deadline)
-    broken = bench.attempt(code.replace("\r\n", "\n"))
+    broken = bench.attempt(with_line_feeds(code))
     if broken.works:
         return None
     best = by_rule(bench, broken)

@@ -166,10 +166,14 @@ def lines_of(node: ast.stmt | ast.expr) -> range:
     return range(node.lineno, (node.end_lineno or node.lineno) + 1)
 
 
+def with_line_feeds(code: str) -> str:
+    return code.replace("\r\n", "\n").replace("\r", "\n")
+
+
 def with_line_ends(original: str, fixed: str) -> str:
     """`fixed`, with each line ending as it does in `original`."""
     if "\r\n" not in original:
-        return fixed
+        return fixed if "\n" in original or "\r" not in original else fixed.replace("\n", "\r")
     old, new = original.split("\n"), fixed.split("\n")
     ended = [line + "\r" for line in new[:-1]] + new[-1:]
     matcher = difflib.SequenceMatcher(None, [line.removesuffix("\r") for line in old], new)

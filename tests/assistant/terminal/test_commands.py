@@ -58,7 +58,9 @@ def test_diagnose_says_why_it_has_no_answer(granule, piped, code, words):
     assert (result[0], words in result[2]) == (code, True)
 
 
-@pytest.mark.parametrize(("encoding", "end"), [("utf-8", "\n"), ("utf-8-sig", "\r\n")])
+@pytest.mark.parametrize(
+    ("encoding", "end"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-8", "\r")]
+)
 def test_fix_prints_a_patch_and_writes_only_when_told(granule, tmp_path, encoding, end):
     path, before = tmp_path / "价格.py", BROKEN.replace("\n", end).encode(encoding)
     after = before.replace(b"prises", b"prices")
