@@ -131,12 +131,17 @@ class History:
             conversation: str | None = db.execute(select, (turn,)).fetchone()[0]
             return conversation
 
-    def turns(self, chat: str, last: int = -1) -> list[Turn]:
-        """Oldest first: all of them, or only the `last` few."""
-        select = "SELECT id, tool, text, files FROM turns WHERE chat = ? ORDER BY id DESC LIMIT ?"
+    def turns(self, chat: str, skip: int = 0) -> list[Turn]:
+        """Oldest first, less the first `skip`."""
+        select = "SELECT id, tool, text, files FROM turns WHERE chat = ? ORDER BY id LIMIT ?, -1"
         with self._open() as db:
-            rows = db.execute(select, (chat, last)).fetchall()
-            return [Turn(row["id"], chat, _sent(row), _events(db, row["id"])) for row in rows[::-1]]
+            rows = db.execute(select, (chat, skip)).fetchall()
+            return [Turn(row["id"], chat, _sent(row), _events(db, row["id"])) for row in rows]
+
+    def length(self, chat: str) -> int:
+        count = "SELECT count(*) FROM turns WHERE chat = ?"
+        with self._open() as db:
+            return int(db.execute(count, (chat,)).fetchone()[0])
 
     def sent(self, chat: str, turn: int) -> Sent:
         with self._open() as db:

@@ -1,5 +1,6 @@
 """How fast the page is in Chromium: `python -m benchmarks.page`. It needs no chat model."""
 
+import itertools
 import secrets
 import statistics
 import tempfile
@@ -31,10 +32,9 @@ TIME_ANSWER = """(selector) => new Promise((resolve) => {
     const enter = new KeyboardEvent("keydown", { key: "Enter", bubbles: true });
     document.getElementById("text").dispatchEvent(enter);
 })"""
-WATCH_PAUSES = """() => {
-    window.pauses = [0];
-    const note = (list) => pauses.push(...list.getEntries().map((task) => task.duration / 1000));
-    new PerformanceObserver(note).observe({ type: "longtask" });
+TICK = """() => {
+    window.ticks = [];
+    setInterval(() => ticks.push(performance.now() / 1000), 10);
 }"""
 
 
@@ -63,6 +63,7 @@ def start(browser, folder):
 
 def seconds_to_answer(tab, text, selector):
     tab.box.fill(text)
+    tab.page.wait_for_timeout(300)  # Nobody sends in the frame in which a chat opened.
     with tab.answering():
         return tab.page.evaluate(TIME_ANSWER, selector)
 
@@ -78,27 +79,28 @@ def tracebacks(tab):
 
 
 def long_chat(tab, url, folder):
+    """The message costs the tools next to nothing, so the time is the page's own."""
     history = History(folder)
     (turn,) = history.turns(history.chats()[0].id)
     for _ in range(249):
         history.record(history.add(turn.chat, turn.sent).id, turn.events)
     new, long = [], []
-    for _ in range(ROUNDS):
+    for _ in range(2 * ROUNDS):
         tab.new_chat()
-        new.append(seconds_to_answer(tab, TRACEBACK, "[data-outcome]"))
+        new.append(seconds_to_answer(tab, "/calc 6*7", "[data-outcome]"))
         tab.page.goto(f"{url}#{turn.chat}")
         tab.page.wait_for_selector(".earlier")
-        long.append(seconds_to_answer(tab, TRACEBACK, "[data-outcome]"))
-    new, long = statistics.median(new), statistics.median(long)
+        long.append(seconds_to_answer(tab, "/calc 6*7", "[data-outcome]"))
+    new, long = statistics.mean(new), statistics.mean(long)
     print(f"Answer after 500 messages: {long:.2f} s; new chat {new:.2f} s; ratio {long / new:.2f}")
 
 
 def large_paste(tab):
     tab.new_chat()
-    tab.page.evaluate(WATCH_PAUSES)
+    tab.page.evaluate(TICK)
     tab.paste("2027-01-01 12:00:00 INFO request served\n" * 25_000 + TRACEBACK)
     seconds = seconds_to_answer(tab, "", ".lead")
-    pause = max(tab.page.evaluate("pauses"))
+    pause = max(b - a for a, b in itertools.pairwise(tab.page.evaluate("ticks")))
     print(f"1 MB paste: answered in {seconds:.2f} s; the page's longest pause {pause:.2f} s")
 
 

@@ -1,5 +1,17 @@
-"""The web page. Gradio draws it; `api` takes its commands; `gate` stands in front of both."""
+"""The web page. Gradio draws it, a small API takes its commands, and `gate` guards both."""
 
-from assistant.ui.server import serve
+import gc
 
-__all__ = ["serve"]
+from assistant.turn import Assistant
+
+
+def serve(assistant: Assistant) -> None:
+    """Serve until interrupted. The page is up before the models load."""
+    # Gradio's import makes a great many lasting objects, which the collector would scan repeatedly.
+    gc.disable()
+    try:
+        from assistant.ui.server import run
+    finally:
+        gc.freeze()
+        gc.enable()
+    run(assistant)

@@ -97,6 +97,7 @@ async def _follow(event: gr.EventData, request: gr.Request) -> AsyncIterator[lis
             if workspace.tabs.get(tab) == view.serial:
                 yield [gr.skip() if panel is None else panel for panel in panels]
             await asyncio.sleep(next(pauses))
+            workspace.drawn.set()
         elif screen.is_settled():
             break
         else:

@@ -15,7 +15,8 @@ from tools.runtime.loading import Status
 from tools.runtime.translations import Phrase, Problem
 
 # The browser's work grows with each message on the page, so earlier ones are drawn on request.
-TURNS_A_PAGE = 8
+TURNS_A_PAGE = 5
+FEWEST_TURNS = 3
 ROWS_A_PAGE = 50
 
 
@@ -55,7 +56,7 @@ class Screen:
     def is_settled(self) -> bool:
         """Whether what was drawn will stay true until the user acts."""
         state = self._state()
-        loading = any(it.state in ("starting", "downloading") for it in state.parts.values())
+        loading = any(it.state not in ("ready", "failed") for it in state.parts.values())
         return state == self._drawn and not state.busy_chats and not loading
 
     def draw(self) -> tuple[list[ChatMessage] | None, str, str | None]:
@@ -102,12 +103,15 @@ class Screen:
         )
 
     def _chat(self, state: State) -> list[ChatMessage]:
-        limit = self._view.pages * TURNS_A_PAGE
-        turns = self._workspace.turns(self._view.chat, limit + 1)
+        chat = self._view.chat
+        # Hiding one more turn redraws all the others, so they are hidden a page at a time.
+        spare = (self._workspace.history.length(chat) - FEWEST_TURNS) // TURNS_A_PAGE
+        hidden = max(0, spare + 1 - self._view.pages) * TURNS_A_PAGE
+        turns = self._workspace.turns(chat, hidden)
         if not turns:
             return [message("assistant", render("welcome", self._locale))]
-        messages = [message("assistant", render("earlier", self._locale))] * (len(turns) > limit)
-        for turn in turns[-limit:]:
+        messages = [message("assistant", render("earlier", self._locale))] * bool(hidden)
+        for turn in turns:
             messages += self._turn(turn, turn is turns[-1], state)
         return messages
 

@@ -23,17 +23,25 @@ from assistant.ui.layout import layout
 from assistant.ui.visitors import Visitors
 from tools.runtime.translations import Locale, Phrase, Problem
 
+GRACE_SECONDS = 3
 THEME = gr.themes.Base(font=["system-ui", "sans-serif"], font_mono=["ui-monospace", "monospace"])
 
 
-def serve(assistant: Assistant) -> None:
-    """Serve until interrupted. The page is up before the models load."""
+def run(assistant: Assistant) -> None:
     settings = assistant.settings
     with suppress(KeyboardInterrupt), running(assistant) as gate:
         if not settings.no_browser:
             threading.Thread(target=webbrowser.open, args=[gate.url], daemon=True).start()
+        # Loading would slow the first drawing of the page, so it lets that go first.
+        if owner := gate.visitors.find(""):
+            owner.drawn.wait(GRACE_SECONDS)
+        assistant.start()
         while True:
             time.sleep(3600)
+    # Python aborts if it exits while a thread is in the tokenizer's native code.
+    deadline = time.monotonic() + GRACE_SECONDS
+    while assistant.router.status.state == "starting" and time.monotonic() < deadline:
+        time.sleep(0.05)
 
 
 @contextmanager
@@ -53,7 +61,6 @@ def running(assistant: Assistant) -> Iterator[Gate]:
         names = own_names(settings.host)
         gate = Gate(application(), visitors, names, port)
         with _serving(gate, listener):
-            assistant.start()
             tell("sharing.listening", url=gate.url)
             for name in names[1:]:
                 if name not in LOOPBACK:

@@ -35,6 +35,7 @@ class Workspace:
         self.notice: Phrase | None = None
         self.tabs: dict[str, int] = {}
         self.seen = time.monotonic()
+        self.drawn = threading.Event()
         self.closed = False
         self._lines = lines
         self._answers: list[Answer] = []
@@ -76,11 +77,11 @@ class Workspace:
         threading.Thread(target=answer.write, args=[self.assistant, earlier], daemon=True).start()
         return answer.turn
 
-    def turns(self, chat: str, last: int = -1) -> list[Turn]:
+    def turns(self, chat: str, skip: int = 0) -> list[Turn]:
         """As stored, but with all that has been written so far."""
         with self._lock:
             live = {answer.turn.id: answer for answer in self._answers}
-            stored = self.history.turns(chat, last)
+            stored = self.history.turns(chat, skip)
         return [live[turn.id].turn if turn.id in live else turn for turn in stored]
 
     def is_open(self, turn: Turn) -> bool:

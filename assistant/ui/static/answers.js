@@ -73,5 +73,5 @@ export const useTool = (button) => send({ redo: turnOf(button), tool: button.dat
 
 export function showEarlier() {
   keepDistanceFromEnd();
-  show({ pages: view.pages + 1 });
+  show({ pages: view.pages + 2 });
 }

@@ -56,7 +56,9 @@ def assistant_with(context, router_loader):
         built = build(Settings(data_dir=context.services.data_dir, port=free_port(), **settings))
         parts = {name: getattr(context.services, name) for name in ("sandbox", "encoder")}
         services = replace(built.services, model=model or context.services.model, **parts)
-        return replace(built, services=services, router=router_loader)
+        assistant = replace(built, services=services, router=router_loader)
+        assistant.start()
+        return assistant
 
     return make
 
