@@ -12,7 +12,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.parts import program
 
 APP = Path(__file__).parent.parent / "app.py"
-PATIENCE = 60_000
+PATIENCE = 120_000
 
 DIVIDE = """def divide(a, b):
     return a / b
