@@ -20,7 +20,7 @@ def main() -> None:
 
     # By default an OpenMP thread spins for milliseconds waiting for the others. When another
     # program has taken one of their cores, that makes the model many times slower.
-    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
+    os.environ.setdefault("GOMP_SPINCOUNT", "10000")
     import xllamacpp
 
     params = xllamacpp.CommonParams()

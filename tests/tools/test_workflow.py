@@ -176,9 +176,9 @@ class SlowLanes:
 
     def complete(self, prompt, cancel, listen=None):
         self.asked += 1
-        if self.asked == 1:
+        if self.asked <= 2:
             return Reply(reply("n"))
-        if self.asked <= 4 and self.all_writing.wait(30) == 0:
+        if self.asked <= 5 and self.all_writing.wait(30) == 0:
             return self.when_all_write()
         ended = threading.Event()
         try:

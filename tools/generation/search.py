@@ -30,20 +30,23 @@ class Written(Result):
 
 
 def search(context: Context, contest: Contest, deadline: float) -> Written:
-    """The first call tries the likeliest answer alone, and later ones sample widely."""
+    """The two likeliest answers are tried alone, then many at once.
+
+    On a CPU a batch pays only from about four samples, and delays each of them.
+    """
     info = context.model.info
     prompts = prompts_for(contest.task, info)
     slots = min(info.slots, MOST_AT_ONCE)
     # The likeliest answer is the one that the user has just turned down.
     fresh = [] if contest.task.kind is Kind.ANOTHER else prompts
-    width = min(slots, 2) if contest.needs_votes and not contest.task.wants_class else 1
     is_first = not contest.drawn
     if is_first:
-        lanes = [itertools.islice(lane, 1) for lane in _lanes(prompts, fresh, width)]
-        _draw(context, contest, lanes, math.inf)
-    best = contest.best
-    if not contest.settled and not (is_first and best and not best.works):
-        _draw(context, contest, _lanes(prompts, fresh[width:], slots), deadline)
+        _draw(context, contest, [itertools.islice(_lanes(prompts, fresh, 1)[0], 1)], math.inf)
+    shows_slip = is_first and contest.best and not contest.best.works
+    if not contest.settled and not shows_slip and contest.drawn == 1:
+        _draw(context, contest, [map(greedy, fresh[1:2])], deadline)
+    if not contest.settled and not shows_slip:
+        _draw(context, contest, _lanes(prompts, fresh[2:], slots), deadline)
     if not (best := contest.best):
         key = "workflow.unchanged" if contest.task.base else "workflow.no_code"
         raise Problem(key, samples=contest.drawn)
