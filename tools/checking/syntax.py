@@ -3,6 +3,7 @@
 import ast
 import importlib
 import json
+import threading
 import warnings
 from functools import cache
 from typing import TYPE_CHECKING
@@ -30,6 +31,8 @@ GRAMMARS = {
     "swift": ["swift.language"],
     "typescript": ["typescript.language_typescript", "typescript.language_tsx"],
 }
+# Neither the warning filters nor, in CPython 3.11, the building of a tree is safe across threads.
+ONE_PARSE = threading.RLock()
 UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 
@@ -47,7 +50,7 @@ def syntax_error(code: str, language: str) -> Crash | None:
         if language == "json":
             json.loads(code)
         elif language == "python":
-            with warnings.catch_warnings(action="ignore"):
+            with ONE_PARSE, warnings.catch_warnings(action="ignore"):
                 compile(code, "main.py", "exec", dont_inherit=True)
     except UNPARSABLE as error:
         name = type(error).__name__ if isinstance(error, SyntaxError) else "SyntaxError"
@@ -57,7 +60,7 @@ def syntax_error(code: str, language: str) -> Crash | None:
 
 def python_tree(code: str) -> ast.Module | None:
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with ONE_PARSE, warnings.catch_warnings(action="ignore"):
             return ast.parse(code.removeprefix("\ufeff"))
     except UNPARSABLE:
         return None
