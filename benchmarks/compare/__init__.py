@@ -1,0 +1,1 @@
+"""Granule beside three other assistants on the same model."""

@@ -1,0 +1,115 @@
+"""Every tool through the page, the terminal and JSON, at a usual size and at ten times that.
+
+`python -m benchmarks.interfaces`. The terminal starts a process for each message; the other two
+keep one running. Wikipedia and Open-Meteo are played by a local server.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+
+from benchmarks.suites import PeakMemory
+from tests.browser import APP, chromium, granule, visit
+from tests.web_server import VARIABLES, WebServer
+
+SIZES = (1, 10)
+
+
+def program(size):
+    steps = range(3 * size)
+    functions = "".join(f"def step{n}(x):\n  y=x+{n}\n  return y*2\n" for n in steps)
+    return f"{functions}print( step0(1) )\n"
+
+
+def messages(size):
+    code = f"\n```python\n{program(size)}```"
+    frames = '  File "app.py", line 4, in walk\n    return walk(node.next)\n' * 4 * size
+    examples = ", ".join(f"triple({n}) -> {3 * n}" for n in range(1, size + 1))
+    return {
+        "analyze_code_error": f"Traceback (most recent call last):\n{frames}KeyError: 'id'",
+        "analyze_code_error, fixing": "/fix" + code.replace("step0(1)", "stp0(1)"),
+        "generate_code": f"write triple(n) that multiplies n by three. {examples}",
+        "explain_code": f"what does this do?{code}",
+        "optimize_code_style": f"tidy this{code}",
+        "run_code": f"run this{code}",
+        "save_snippet": f"save this{code}",
+        "search_snippets": "/search " + "step function " * size,
+        "list_snippets": "list my snippets",
+        "delete_snippet": "delete snippet 1",
+        "restore_snippet": "/restore",
+        "calculate": " + ".join(["12 * 34"] * size),
+        "search_wikipedia": "who was Ada Lovelace",
+        "get_current_weather": "what's the weather in Oslo",
+    }
+
+
+def times_through(send, web):
+    times = {}
+    for size in SIZES:
+        page = {
+            "title": "Ada Lovelace",
+            "extract": "She wrote on the Analytical Engine. " * 3 * size,
+        }
+        web.routes["/w/api.php"] = {"query": {"pages": [page]}}
+        for name, text in messages(size).items():
+            began = time.perf_counter()
+            send(text)
+            times[name, size] = time.perf_counter() - began
+            time.sleep(
+                1
+            )  # A person pauses between messages, which lets a used sandbox be replaced.
+    return times
+
+
+def terminal(folder, web):
+    command = [sys.executable, APP, "--data-dir", folder, "ask"]
+    return times_through(
+        lambda text: subprocess.run(command, input=text.encode(), capture_output=True, check=True),
+        web,
+    )
+
+
+def json_lines(folder, web):
+    command = [sys.executable, APP, "--data-dir", folder, "chat", "--json"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, **pipes) as app:
+
+        def send(text):
+            print(json.dumps({"chat": text, "text": text}), file=app.stdin, flush=True)
+            next(line for line in app.stdout if json.loads(line)["type"] == "done")
+
+        send("hello")
+        return times_through(send, web)
+
+
+def page(folder, web):
+    with chromium() as browser, granule(folder) as (process, url), PeakMemory(process) as memory:
+        tab = visit(browser, url)
+        tab.ask("hello")
+        times = times_through(tab.ask, web)
+    print(f"Peak memory of the page's server with its model and sandbox: {memory.megabytes} MB")
+    return times
+
+
+def main():
+    web = WebServer()
+    web.routes["/v1/search"] = {"results": [{"name": "Oslo", "latitude": 60, "longitude": 11}]}
+    now = {"temperature_2m": 3, "relative_humidity_2m": 80, "wind_speed_10m": 9, "weather_code": 3}
+    days = {"temperature_2m_min": [1, 0], "temperature_2m_max": [5, 4]}
+    web.routes["/v1/forecast"] = {"current": now, "daily": days}
+    os.environ.update(dict.fromkeys(VARIABLES, web.url), GRANULE_WEB="on")
+    columns = []
+    for interface in (page, json_lines, terminal):
+        with tempfile.TemporaryDirectory() as folder:
+            columns.append(interface(folder, web))
+    print("| Seconds, usual size / ten times | Page | JSON | Terminal |")
+    for name in messages(1):
+        cells = (" / ".join(f"{column[name, size]:.2f}" for size in SIZES) for column in columns)
+        print(f"| {name} | {' | '.join(cells)} |")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,83 @@
+"""What Granule adds to its parts: `python -m benchmarks.overhead`."""
+
+import itertools
+import statistics
+import subprocess
+import sys
+import time
+
+from assistant.conversation import Conversation
+from benchmarks.suites import resident_megabytes, started, suite
+from tests.browser import APP, TRACEBACK
+from tools.runtime.context import Context
+from tools.runtime.events import Prose
+from tools.runtime.model import Prompt, Said
+
+QUESTIONS = 30
+TURNS = 1000
+LOG_LINES = 50_000
+
+
+def first_token(assistant):
+    """The bare backend gets the question alone. Each side runs through all of them in turn."""
+    questions = [case["text"] for case in suite("routing") if case["tool"] == "none"][:QUESTIONS]
+    context, bare, own = Context(assistant.services), [], []
+
+    def bare_seconds(question):
+        began = time.perf_counter()
+        context.ask(Prompt([Said("user", question)], max_tokens=1))
+        return time.perf_counter() - began
+
+    def own_seconds(question):
+        began = time.perf_counter()
+        for event in assistant.answer(Conversation(), question):
+            if isinstance(event, Prose):
+                return time.perf_counter() - began
+        return None
+
+    for seconds, times in ((bare_seconds, bare), (own_seconds, own)):
+        for question in questions:
+            times.append(seconds(question))
+            time.sleep(0.3)  # The abandoned reply winds down.
+    pairs = [(b, o) for b, o in zip(bare, own, strict=True) if o][1:]
+    bare, own = (statistics.median(times) * 1000 for times in zip(*pairs, strict=True))
+    name = context.model.info.name
+    print(f"First token: {own:.0f} ms; bare {bare:.0f} ms; ratio {own / bare:.2f} ({name})")
+
+
+def diagnose_from_cold():
+    noise = "2031-05-01 12:00:00 INFO request handled in 12 ms\n" * (LOG_LINES // 2)
+    for name, text in (
+        ("A traceback", TRACEBACK),
+        ("A 50,000-line log", noise + TRACEBACK + noise),
+    ):
+        times = []
+        for _ in range(5):
+            began = time.perf_counter()
+            command = [sys.executable, APP, "diagnose"]
+            subprocess.run(command, input=text.encode(), capture_output=True, check=True)
+            times.append(time.perf_counter() - began)
+        print(f"{name}, from process start: {statistics.median(times):.2f} s")
+
+
+def growth(assistant):
+    """One long conversation. Every hundred turns include the model, the sandbox and the library."""
+    heavy = ["/run print(sum(range(99)))", "/tidy x=[1,2 ]", "/save y = 2", "hello", "/list"]
+    light = itertools.cycle([c["text"] for c in suite("tracebacks") if "```" not in c["text"]][:9])
+    conversation, sizes = Conversation(), []
+    for turn in range(TURNS):
+        place = turn % 100
+        text = (
+            heavy[place] if place < len(heavy) else next(light) if turn % 2 else f"{turn} times 3"
+        )
+        list(assistant.answer(conversation, text))
+        if place == 99:
+            sizes.append(resident_megabytes())
+    print(f"Resident MB after each 100 turns: {sizes}; ratio {sizes[-1] / sizes[1]:.2f}")
+
+
+if __name__ == "__main__":
+    diagnose_from_cold()
+    with started() as assistant:
+        first_token(assistant)
+        growth(assistant)
