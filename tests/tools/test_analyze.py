@@ -257,3 +257,8 @@ def test_an_error_sent_after_code_takes_it_only_if_it_came_from_there(raised):
     for error, related in ((raised(TYPO), True), (raised(MEAN), False), ("panic: boom", False)):
         arguments = analyze_code_error.read(Request(error, error=error, focus=focus))
         assert ("code_snippet" in arguments) == related
+
+
+def test_a_patch_names_the_file_that_the_traceback_does(context, raised, events):
+    analyze(context, raised(TYPO, "cart.py"), TYPO)
+    assert shown(events, Diff)[0].patch.startswith("--- a/cart.py\n")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import PureWindowsPath
 
 from tools.analysis.report import Basis
 from tools.analysis.subject import Subject
@@ -76,7 +77,10 @@ class Analysis(Result):
 
     def _diff(self, code: str) -> Diff:
         subject = self.subject
-        path = subject.path or f"main.{languages.extension(subject.language)}"
+        named = PureWindowsPath(self.file or "").name
+        is_source = subject.line and languages.canonical(PureWindowsPath(named).suffix)
+        unnamed = f"main.{languages.extension(subject.language)}"
+        path = subject.path or (named if is_source else unnamed)
         # A paste has lost its last line end, which the file that it came from will have.
         end = "" if subject.path or subject.code.endswith("\n") else "\n"
         return Diff.between(subject.code + end, code + end, path)

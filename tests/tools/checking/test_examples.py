@@ -22,6 +22,7 @@ def found(text, language="python"):
         "print(f(2))  # => 4",
         "so `f(2)` should return `4`, thanks",
         "f(2) gives 4 because it doubles",
+        "f(2) shoud return 4",
         "I expect f(2) to be 4",
         ">>> f(2)\r\n4\r\n",
         'def f(n):\n    """Double.\n\n    >>> f(2)\n    4\n    """',
