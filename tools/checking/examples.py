@@ -36,7 +36,8 @@ GIVES_ZH = r"返回值?|得到|得出|得|等于|输出|结果|期望|变成|是
 LINK = (
     rf"(?:{GAP}(?:{ARROW}|#|//|[,:;]|(?:{SHOULD}|{GIVES}|it|the|output|result|answer|then)(?![a-z])"
     # Any one word may stand before the verb, so that "shoud return" is read too.
-    rf"|(?!not|never|cannot|don|doesn|didn|wrong|current|now|still)[a-z]{{3,9}} (?=returns?\b|give\b)|{SHOULD_ZH}|{GIVES_ZH}|的|时)){{0,6}}{GAP}"
+    rf"|(?!not|never|cannot|don|doesn|didn|wrong)[a-z]{{3,9}} (?=returns?\b|give\b)"
+    rf"|{SHOULD_ZH}|{GIVES_ZH}|的|时)){{0,6}}{GAP}"
 )
 _LINK = re.compile(rf"(?:{GAP}\n\s{{0,40}}(?={ARROW}|#|//|returns|output))?{LINK}", re.I)
 _RAISES = re.compile(

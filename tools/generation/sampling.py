@@ -47,6 +47,7 @@ def samples(
             while running and (left := deadline() - time.monotonic()) > 0:
                 for future in wait(running, min(left, 60), FIRST_COMPLETED).done:
                     code = future.result()
+                    context.cancel.check()
                     advance(running.pop(future))
                     yield code
         finally:
