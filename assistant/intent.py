@@ -117,6 +117,8 @@ class Interpreter:
             scores[name] += guess.scores.get(name + FOLLOW_UP, 0) * (1 if has_subject else 0.5)
         last, again = request.focus.tool, max(scores.pop(Remark.AGAIN), 0)
         scores[last if last in self.tools else Remark.QUESTION] += again
+        if request.error or request.blocks:
+            scores[ANALYZE] += max(scores.pop(Remark.ERROR_COMING), 0)
         if request.error:
             scores[ANALYZE] += QUOTED_ERROR_BONUS
         elif _specifies_new_code(request):

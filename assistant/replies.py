@@ -6,6 +6,7 @@ from dataclasses import replace
 from assistant.intent import Intent
 from assistant.routing.examples import Remark
 from tools.runtime.context import Context
+from tools.runtime.events import Question
 from tools.runtime.model import Prompt, Said
 from tools.runtime.tool import Tool
 from tools.runtime.translations import Locale, Phrase, phrases_of
@@ -28,6 +29,8 @@ def reply(
         rows.append(("/ask", say("tools.question")))
         header = (say("chat.command"), say("chat.does"))
         context.show(Text(say("chat.help")), Table(header, tuple(rows)))
+    elif intent.label == Remark.ERROR_COMING:
+        context.emit(Question(say("chat.needs_error")))
     elif intent.label == Remark.NO:
         context.show(Text(say("chat.dropped")))
     else:

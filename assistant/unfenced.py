@@ -24,10 +24,12 @@ COMMAND = (
     "|rm|mv|cp|mkdir|chmod|chown|ps|kill|lsof|pip3?|npm|npx|apt|apt-get|brew|sort|tail|head|wc|ln"
     "|ffmpeg|openssl|systemctl|journalctl|python3?|netstat|ss|xargs|jq|history|conda|cargo|uniq"
 )
-SHELL = rf"(?:{COMMAND})(?: [\w./~:@-]+){{0,3}}? (?:--?[a-zA-Z]|[|>$*]|\.?/\w|'[{{s])"
+PROGRAM = rf"(?:{COMMAND}|^set|^[a-z]+-[a-z]+)"
+SHELL = rf"{PROGRAM}(?: [\w./~:@-]+){{0,3}}? (?:--?[a-zA-Z]|[|>$*]|\.?/\w|'[{{s])"
 SUBCOMMAND = (
     r"git (?:stash|log|status|diff|reflog|cherry-pick|bisect|checkout|switch|branch|clean|reset) "
-    r"(?:pop|list|apply|[\w/.~^]*[\d/.~^])|docker (?:ps|compose \w+|system \w+)|kubectl get \w+"
+    r"(?:pop|list|apply|[\w/.~^]*[\d/.~^])"
+    r"|docker (?:ps|compose (?:up|down|logs|build)\b|system prune)|kubectl get \w+"
 )
 QUERY = (
     r"select (?:(?:distinct )?[\w.]*[*,(].{0,300}?|(?:distinct )?[\w.]+) from \w",
@@ -50,6 +52,7 @@ STATEMENT = (
     r"class \w+(?:\(\w*\))?:",
     # An assignment of more than a plain value; `n=30` alone is an argument, not a program.
     r"\w+(?:, ?\w+)* ?:?= ?(?:lambda|[\w.]+[(\[]|[(\[{].{0,100}?(?: for |=>)|[ -:<-~]{1,60};)",
+    r"\w+ = \S+ if .{1,80} else ",
     r"(?:print|sorted|list|dict|set|len|map|filter|zip|any|all|reduce)\(",
     r"(?:sum|max|min)\(\[?[a-z]",
     r"[\[{(][^\[{(]{1,60}(?:\(.{0,40}\))? for \w[\w, ]* in ",
@@ -67,6 +70,7 @@ PLAIN_CODE = (
     r"(?:end|fi|esac|pass|else|EOF|(?:package|puts|return|print|def) \w+)$",
     r"(?:import [\w.]+(?: as \w+|(?:, ?[\w.]+)*)|from [\w.]+ import .*|import .* from .*)$",
     r"(?:else|try|finally|except.*|(?:class|if|elif|while) \w+|for .* in \w+):$",
+    r"(?:if|elif|while|with) [^:,]*(?:\w\.\w|[(\[=<>_])[^:]*:$",
     r"(?:SELECT|FROM|WHERE|JOIN|LEFT|INNER|GROUP|ORDER|HAVING|LIMIT|AND|RUN|COPY|CMD|WORKDIR) ",
     r"(?:group|order) by |(?:left |inner )?join \w+(?: \w+)? on |limit \d|where [\w.]+ ?[<>=!]",
     r"from \w+(?: \w{1,2})?$|select [\w.*]+(?:,|$)",
@@ -133,10 +137,12 @@ def _reads_as_prose(line: str) -> bool:
         return False
     if HAN.search(bare):
         return not HAN_CODE.match(bare) and not (indented and re.search(r"[=(]", bare))
-    if bare.endswith(("{", "}", ";")) and not re.match(r"([a-z']+ ){3}|[\w ]+: ", bare):
+    if bare.endswith(("{", "}", ";")) and not re.match(r"([a-z']+,? ){3}|[\w ]+: ", bare):
         return False
     if SUM.fullmatch(re.sub(r"(?<=[\d)])( [a-z]{2,})+\W*$", "", bare)) and re.search(r"\d", bare):
         return not indented and not re.match(r"x ?=", bare)
+    if not indented and re.fullmatch(r"[\w;',/ -]+ \w+\?", bare):
+        return True
     if PLAIN_CODE_LINE.match(bare):
         return False
     if not re.search(r"[=(){}\[\];|<>$@\\]|\w\.\w+\.|^[\w-]+: \S+$", bare):
@@ -165,7 +171,8 @@ def _end_of_statement(text: str, found: re.Match[str]) -> int:
         word, rest = token[0], text[token.start() :]
         operand = word[-1].isalnum() or word[-1] in "_$\"'`"
         if depth <= 0:
-            goes_on = re.search(r"[:;(=]| else |^done\b", rest)
+            goes_on = re.search(r"[:;(=]|\belse |^done\b", rest)
+            goes_on = goes_on if word != "for" or " in " in rest else None
             keyword = KEYWORD.fullmatch(word) and (not finished or goes_on)
             after_semicolon = text[end - 1] == ";" and not goes_on
             follows = (finished and not keyword) or after_semicolon

@@ -41,7 +41,8 @@ NO_PLACE = (
     r"|like|today|tonight|tomorrow|right|now|current(?:ly)?|moment|outside|out|t?here|please|pls"
     r"|(?:rain|snow)(?:ing|y)?|hot|cold|warm|sunny|windy|humid|celsius|fahrenheit"
     r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day|will|going|gonna|to|be|then)\b"
-    r"|帮我|[查看]一?下|那边|那里|那么|^那(?![曲霸])|这边|这里|今天|明天|今晚|现在|这会儿?|目前"
+    r"|[帮给]我|帮忙|麻烦|请问?|[查看问]一?[下个查看]"
+    r"|那边|那里|那么|^那(?![曲霸])|这边|这里|今天|明天|今晚|现在|这会儿?|目前"
     r"|外面|的?天气|预报|的?气温|的?温度|怎么样"
     r"|咋样|如何|多少度|几度|[冷热]不[冷热]|[会在]?下[雨雪]了?没?|[冷热]?[吗呢啊呀]"
 )

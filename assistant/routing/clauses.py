@@ -10,6 +10,7 @@ JOINING_WORD = (
     r"[,;.?!]?\s+(?:and then|and also|and|then|also|after that|afterwards|&),?\s+",
     r"[，,。；？！ ]*(?:然后再?|接着|顺便|顺手|并且?|另外|最后再|还有|完了)",
     r"[，,。；？！ ]*(?:(?<![不别])再(?!见)|(?<=[完好])后|[之以]后再?(?![还要备]))",
+    r"(?<=[写跑行理改化存])完(?![成整全美善])[，, 了后再]*",
 )
 JOINT = re.compile(rf"(?P<word>{'|'.join(JOINING_WORD)})|[,;.?!]\s+|[，。；？！\n]", re.I)
 

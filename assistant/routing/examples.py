@@ -25,6 +25,8 @@ class Remark(StrEnum):
     HELP = "help"
     YES = "yes"
     NO = "no"
+    # "It crashed, let me paste it."
+    ERROR_COMING = "error_coming"
     # "And in Oslo?": the last tool again, with another argument.
     AGAIN = "again"
     # "…and returns the total": no request of its own, but more of the clause before it.

@@ -37,6 +37,9 @@ PROGRAMS = [
     "body { margin: 0; }",
     "while True: pass",
     "docker ps -a",
+    "set -euo pipefail",
+    "ssh-keygen -t rsa",
+    "while node and node.next:\n    node = node.next",
     "a, b = b, a",
 ]
 
@@ -48,6 +51,7 @@ ONE_LINERS = [
     "const head = xs => xs[0];",
     "items.filter(Boolean).map(String)",
     "lambda p: p[1]",
+    "ok = 1 if n > 0 else 0",
     "if len(xs) == 0: return None",
     "n & (n - 1) == 0",
     "!!~xs.indexOf(x)",
@@ -78,6 +82,7 @@ def code_of(text):
         "{}\nwhat is wrong (if anything)?",
         "帮我看看\n\n{}\n\n谢谢",
         "explain\n{}\nthanks",
+        "{}\ntl;dr please?",
         "look\n```\n{}\n```\nthanks",
         "看看```text\n{}```",
     ],
@@ -117,6 +122,8 @@ def test_code_inside_a_sentence_is_cut_out(code, frame):
         "what is 2 * (3 + 4)?",
         "sqrt(16) + max(2, 3)",
         "3 x 4 = ?",
+        "where is my docker compose template",
+        "hey, can you do f(xs)? f([1]) -> {1: 1}",
         "sqrt(81) + 8 please",
         "if possible: keep it short",
         "跑一下 n=30",
@@ -137,6 +144,10 @@ def test_code_inside_a_sentence_is_cut_out(code, frame):
 def test_ordinary_words_and_sums_are_not_code(text):
     message = read_message(text)
     assert (message.blocks, message.prose) == ((), text)
+
+
+def test_for_me_is_not_a_loop():
+    assert code_of("keep os.nice(5) for me, tag: unix") == ["os.nice(5)"]
 
 
 def test_code_may_start_in_the_middle_of_the_first_line():

@@ -202,6 +202,16 @@ def test_a_signature_with_an_example_asks_for_code_not_a_sum(chat):
     assert chat.say("实现 cube(n)，cube(3) 等于 27") == ["generate_code"]
 
 
+def test_an_error_that_is_only_announced_is_waited_for(chat):
+    assert chat.say("got an error here, hold on while I copy it") == []
+    assert "Paste the whole error" in chat.done.answer
+
+
+def test_a_request_for_the_weather_with_no_city_sends_nothing(chat):
+    assert chat.say("麻烦查个天气") == []
+    assert chat.of(Question)[0].text == "哪个城市？"
+
+
 def test_every_tool_has_a_slash_command(chat):
     chat.say("/help")
     assert all(f"/{each.command}" in chat.done.answer for each in chat.assistant.tools.values())

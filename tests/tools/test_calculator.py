@@ -105,3 +105,8 @@ EXPRESSIONS = st.recursive(
 def test_any_expression_has_a_showable_value_or_a_problem(expression):
     with suppress(Problem):
         assert len(str(evaluate(parse(expression)).value.numerator)) <= 4001
+
+
+def test_a_yearly_figure_that_may_be_a_total_or_a_rate_is_not_guessed():
+    text = "月薪 9000，13 薪一年多少"
+    assert calculate.read(Request(text, text)) == {}

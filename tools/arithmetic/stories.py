@@ -43,6 +43,8 @@ def story_expression(text: str) -> str:
     """The expression for a story whose numbers are digits; empty unless its words settle it."""
     # "一台 45 元" and "45 元一台" are rates, and "一天" alone is one day.
     if len(QUANTITY.findall(text)) > 2:
+        if re.search(r"(?<![\d.])1个?[年月周天]多少", text):
+            return ""  # It may ask for a total or for a rate.
         text = re.sub(r"(?<![\d.])1(?=[^\x00-\x7f])", "每", text)
     text = re.sub(r"(?<=\d) ?(?:percent|per cent)\b", "%", re.sub(r"100分之([\d.]+)", r"\1%", text))
     text = re.sub(r"\b(in|for|is) an? (?=(?:minute|hour|day|week|year)\b)", r"\1 1 ", text)
