@@ -25,7 +25,8 @@ if TYPE_CHECKING:
     from assistant.routing.router import Router
 
 
-def build(settings: Settings, *, wait_for_download: bool = True) -> Assistant:
+def build(settings: Settings, *, wait_for_download: bool = True, only: str = "") -> Assistant:
+    """`only` names the one module of tools that is needed, which spares importing the rest."""
     if settings.shared:
         web = "on" if settings.web == "on" else "off"
         settings = settings.model_copy(
@@ -33,8 +34,8 @@ def build(settings: Settings, *, wait_for_download: bool = True) -> Assistant:
         )
     if settings.project and not settings.project.is_dir():
         raise Problem("cli.no_project", path=settings.project)
-    toolbox = built_in_tools()
-    if settings.tools:
+    toolbox = built_in_tools(only)
+    if settings.tools and not only:
         toolbox |= own_tools(settings.tools, toolbox)
 
     def load_sandbox(report: Report) -> Sandbox:
@@ -83,9 +84,9 @@ def open_encoder(settings: Settings, report: Report) -> "SentenceEncoder":
     return SentenceEncoder(lambda name: fetch(REPOSITORY, name, settings.cache_dir, report))
 
 
-def built_in_tools() -> dict[str, Tool[object]]:
+def built_in_tools(only: str = "") -> dict[str, Tool[object]]:
     names = [found.name for found in pkgutil.iter_modules(tools.__path__) if not found.ispkg]
-    modules = [importlib.import_module(f"tools.{name}") for name in names]
+    modules = [importlib.import_module(f"tools.{name}") for name in ([only] if only else names)]
     return _tools_among(value for module in modules for value in vars(module).values())
 
 

@@ -115,7 +115,8 @@ def read_settings(flags: Mapping[str, object], environment: Mapping[str, str]) -
 
 def _start(given: argparse.Namespace) -> int:
     settings = read_settings(vars(given), os.environ)
-    with closing(build(settings, wait_for_download=bool(given.command))) as assistant:
+    only = "analyze" if given.command in ("diagnose", "fix") else ""
+    with closing(build(settings, wait_for_download=bool(given.command), only=only)) as assistant:
         if not given.command:
             from assistant.ui import serve
 
