@@ -25,7 +25,7 @@ class Status:
     def describe(self) -> Phrase:
         if self.problem:
             return self.problem.phrase
-        megabytes = {"done": self.done // 10**6, "total": self.total // 10**6}
+        megabytes = {"done": self.done // 10**6, "total": max(self.total // 10**6, 1)}
         return Phrase(f"loading.{self.state}", subject=self.subject, **megabytes)
 
 
