@@ -25,7 +25,7 @@ COMMAND = (
     "|ffmpeg|openssl|systemctl|journalctl|python3?|netstat|ss|xargs|jq|history|conda|cargo|uniq"
 )
 PROGRAM = rf"(?:{COMMAND}|^set|^[a-z]+-[a-z]+)"
-SHELL = rf"{PROGRAM}(?: [\w./~:@-]+){{0,3}}? (?:--?[a-zA-Z]|[|>$*]|\.?/\w|'[{{s])"
+SHELL = rf"{PROGRAM}(?: [\w./~:@-]+){{0,3}}? (?:--?[a-zA-Z]|[|>$*]|\.?/\w|'[{{s!/])"
 SUBCOMMAND = (
     r"git (?:stash|log|status|diff|reflog|cherry-pick|bisect|checkout|switch|branch|clean|reset) "
     r"(?:pop|list|apply|[\w/.~^]*[\d/.~^])"
@@ -42,7 +42,7 @@ QUERY = (
 STATEMENT = (
     r"(?:async )?def \w+ ?\([^)]*\)(?: ?-> ?[\w\[\], ]+)?: ?(?:$|[ -~])",
     r"lambda[\w ,*]*:",
-    r"(?:const|let|var) [\w$\[{][\w$, \]}:<>\[]* ?=",
+    r"(?:const|let|var) [\w$\[{][\w$,. \]}:<>\[]* ?=",
     r"(?:fn|func|function) ?\w* ?\([^)]*\)[^{]{0,30}\{",
     r"(?:for|while|if) ?\(.{1,80}\) ?\{",
     r"for \w+(?:, ?\w+)* in [!-~][ -~]{0,60}?(?::|; ?do) ",
@@ -52,6 +52,7 @@ STATEMENT = (
     r"class \w+(?:\(\w*\))?:",
     # An assignment of more than a plain value; `n=30` alone is an argument, not a program.
     r"\w+(?:, ?\w+)* ?:?= ?(?:lambda|[\w.]+[(\[]|[(\[{].{0,100}?(?: for |=>)|[ -:<-~]{1,60};)",
+    r"\w+ ?= ?\{ ?['\"]",
     r"\w+ = \S+ if .{1,80} else ",
     r"(?:print|sorted|list|dict|set|len|map|filter|zip|any|all|reduce)\(",
     r"(?:sum|max|min)\(\[?[a-z]",
@@ -78,6 +79,9 @@ PLAIN_CODE = (
     r"(?:\w+, ?)*\w+ :?= |(?:[A-Z][\w<>\[\], ]*|\w+:) [\w\[\]]+ = ",
 )
 PLAIN_CODE_LINE = re.compile("|".join(PLAIN_CODE))
+OPENER = re.compile(
+    r"^(?:(?P<keyword>for|with|while|if|async|match|class|def) .*|[\w-]+):[ \t]*\r?\n\Z", re.M
+)
 HAN_CODE = re.compile(r"\w+ = [^\s，。]+$|(def|for|if|while|class) .*[:：]$|[a-z.]+\(\S*\)$")
 SUM = re.compile(r"(?:[\d\s.,+\-*/^%()=?×÷!$]|\bx\b|sqrt|max|min|abs|round|pow|log|sin|cos|tan)+")
 WORD_PAIR = re.compile(r"(?<![\w.$-])(?=([A-Za-z']+|(?<=\()\))[,:]? +([A-Za-z']+)(?![\w.]))")
@@ -103,10 +107,11 @@ def find_code(text: str) -> tuple[int, int] | None:
         return None
     last = next(span for line in reversed(lines) if (span := _code_in(line)))
     start, end = first[0], last[1]
-    # Alone these are English words, but a YAML key opens an indented block and `done` ends a loop.
-    key = re.compile(r"^[\w-]+:\r?\n\Z", re.M).search(text, max(0, start - 80), start)
-    if key and re.compile(r" +(- |[\w-]+:)").match(text, start):
-        start = key.start()
+    # Alone these could be English, but one opens an indented block and `done` ends a loop.
+    if text[start] in " \t":
+        opener = OPENER.search(text, max(0, start - WIDTH), start)
+        is_yaml = re.compile(r" +(- |[\w-]+:)").match(text, start)
+        start = opener.start() if opener and (opener["keyword"] or is_yaml) else start
     done = re.compile(r"\r?\ndone(?=\r?\n|$)").match(text, end)
     return start, done.end() if done else end
 

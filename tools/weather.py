@@ -39,6 +39,7 @@ NO_PLACE = (
     r"\b(?:and|what'?s?|how'?s?|about|is|it'?s?|in|at|for|the(?! hague)"
     r"|wea?ther|forecast|temp(?:erature)?"
     r"|like|today|tonight|tomorrow|right|now|current(?:ly)?|moment|outside|out|t?here|please|pls"
+    r"|atm|rn|thx|thanks"
     r"|(?:rain|snow)(?:ing|y)?|hot|cold|warm|sunny|windy|humid|celsius|fahrenheit"
     r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day|will|going|gonna|to|be|then)\b"
     r"|[帮给]我|帮忙|麻烦|请问?|[查看问]一?[下个查看]"

@@ -86,6 +86,7 @@ def test_an_unknown_place_is_named(context, city):
         ("is it hot in New Delhi", ["Delhi"], "New Delhi"),
         ("is it hot in Buenos Aires", ["Buenos"], "Buenos Aires"),
         ("哈尔滨现在零下几度啊", ["哈尔滨现在"], "哈尔滨"),
+        ("snow in Quebec atm", ["Quebec atm"], "Quebec"),
         ("贵阳呢", [], "贵阳"),
         ("and tomorrow?", [], "Oslo"),
         ("do i need an umbrella", [], None),

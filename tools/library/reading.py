@@ -135,13 +135,18 @@ def _tags(request: Request) -> list[str]:
     if SAME_TAG.search(prose):
         return request.focus.tags
     before = TAGS_BEFORE.search(prose)
+    marked = [tag for span in _marked(request, "tags") for tag in _listed(span)]
+    loose = _listed(_stated(prose, LOOSE_INTRODUCERS["tags"]))
+    # The marked words may be only some of a list.
+    marked = [] if len(loose) > 1 and set(marked) < set(loose) else marked
     tags = (
         HASHTAG.findall(prose)
         or _listed(_stated(prose, INTRODUCERS["tags"]))
-        or [tag for span in _marked(request, "tags") for tag in _listed(span)]
-        or _listed(_stated(prose, LOOSE_INTRODUCERS["tags"]))
+        or marked
+        or loose
         or _listed(before[1] if before else "")
     )
+    tags = tags[1:] if tags[:1] in (["it"], ["this"], ["that"]) and tags[1:] else tags
     return list(dict.fromkeys(filter(None, map(trimmed, tags))))
 
 

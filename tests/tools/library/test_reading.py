@@ -18,6 +18,8 @@ def request(prose, shown=(), **spans):
         ("标签：搜索、排序，帮我存一下", {}, {"tags": ["搜索", "排序"]}),
         ("keep it #io #文件", {}, {"tags": ["io", "文件"]}),
         ("store and tag it async please", {}, {"tags": ["async"]}),
+        ("keep this, tag it web", {"tags": ["it web"]}, {"tags": ["web"]}),
+        ("store with tags io, debug", {"tags": ["io"]}, {"tags": ["io", "debug"]}),
         ("保存，标签用 字符串、校验", {}, {"tags": ["字符串", "校验"]}),
         ("放进我的代码库，tag 打 并发", {}, {"tags": ["并发"]}),
         ("file it under shell", {"tags": ["shell,"]}, {"tags": ["shell"]}),

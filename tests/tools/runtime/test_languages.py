@@ -31,6 +31,7 @@ def test_code_is_recognised(code, language):
     [
         ("port it from Python to Go", "go"),
         ("Go ahead and write it", ""),
+        ("a go func for it", "go"),
         ("用js写", "javascript"),
         ("in c++ please", "cpp"),
         ("open main.py", ""),
