@@ -1,7 +1,7 @@
 """New code through the real workflow, scored by tests that it never sees.
 
     python -m benchmarks.humaneval [--every 4] [--budget 20] [--log FILE]
-    python -m benchmarks.humaneval --everyday
+    python -m benchmarks.humaneval --everyday [FILE]
 
 With `--log`, each result is appended to the file, and a second run goes on where the first ended.
 """
@@ -15,6 +15,7 @@ from pathlib import Path
 
 from assistant.build import build
 from assistant.settings import Settings
+from benchmarks.suites import rows
 from tools.runtime.context import Context, Services
 from tools.runtime.execution import Outcome, Program
 from tools.runtime.translations import Problem
@@ -87,15 +88,17 @@ def score(case: Case, services: Services) -> Score:
     return Score(case.id, right, false_pass, check, samples, seconds, code)
 
 
-def rows(path: Path) -> list[dict]:
-    return [json.loads(line) for line in path.read_bytes().splitlines()]
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("--everyday", action="store_true", help="cases/generation.jsonl instead")
+    parser.add_argument(
+        "--everyday",
+        nargs="?",
+        type=Path,
+        const=EVERYDAY,
+        help="a file of everyday requests instead",
+    )
     parser.add_argument("--every", type=int, default=1, metavar="N", help="only each Nth problem")
     parser.add_argument("--start", type=int, default=0, help="the first problem's number")
     parser.add_argument("--budget", type=float, default=Settings().budget)
@@ -105,7 +108,10 @@ def main() -> None:
     options = parser.parse_args()
 
     if options.everyday:
-        cases = [Case(**row) for row in rows(EVERYDAY)]
+        cases = [
+            Case(row["id"], row["text"], row["test"], row["examples"])
+            for row in rows(options.everyday)
+        ]
     else:
         cases = [Case(it.task_id, it.prompt, it.with_tests("")) for it in problems()]
     cases = cases[options.start :: options.every]
@@ -131,7 +137,7 @@ def main() -> None:
     print(
         f"{sum(it.right for it in done)} of {len(done)} right;",
         f"{sum(it.check == 'passed' for it in done)} passed their examples;",
-        f"{sum(it.false_pass for it in done)} false passes;" * options.everyday,
+        f"{sum(it.false_pass for it in done)} false passes;" * bool(options.everyday),
         f"median {statistics.median(it.seconds for it in done):.1f} s ({name})",
     )
 

@@ -19,7 +19,7 @@ def draw(rows, title, path):
         bars = right.barh(places, [100 * r["right"] / r["cases"] for r in own], label=name, **style)
         right.bar_label(bars, [f"{r['right']}/{r['cases']}" for r in own], padding=2, fontsize=8)
         bars = seconds.barh(places, [row["median"] for row in own], **style)
-        seconds.bar_label(bars, [f"{row['median']:.2g}" for row in own], padding=2, fontsize=8)
+        seconds.bar_label(bars, [f"{row['median']:.3g}" for row in own], padding=2, fontsize=8)
     right.set_yticks([place + 0.4 - height / 2 for place in range(len(tasks))], tasks)
     right.set(title="Right, %", xlim=(0, 112))
     right.invert_yaxis()
