@@ -153,7 +153,9 @@ class Interpreter:
                     part.score >= SURE if clause.joined else min(part.score, last.score) >= CERTAIN
                 )
                 fed = self._takes_code(part.label) and self._takes_code(last.label)
-                opens = sure and (fed or self._can_act(part)) and self._is_new(part, last)
+                # The examples in a request for code look like sums, and are no request.
+                stands_alone = self._can_act(part) and not _specifies_new_code(request)
+                opens = sure and (fed or stands_alone) and self._is_new(part, last)
             if opens:
                 openers.append((index, part))
         if len(openers) < 2:

@@ -212,6 +212,13 @@ def test_a_request_for_the_weather_with_no_city_sends_nothing(chat):
     assert chat.of(Question)[0].text == "哪个城市？"
 
 
+def test_a_list_of_examples_stays_in_the_request_for_code(chat, script):
+    script.will_say("```python\ndef triple(n):\n    return 3 * n\n```")
+    examples = ", ".join(f"triple({n}) -> {3 * n}" for n in range(1, 11))
+    text = f"write triple(n) that multiplies n by three. {examples}"
+    assert (chat.say(text), chat.calls[0].arguments["requirement"]) == (["generate_code"], text)
+
+
 def test_every_tool_has_a_slash_command(chat):
     chat.say("/help")
     assert all(f"/{each.command}" in chat.done.answer for each in chat.assistant.tools.values())
