@@ -87,9 +87,9 @@ class Interpreter:
         # "Here is the code" asks for nothing, but brings what was asked for.
         only_brings = scores.pop(Remark.DETAIL) > max(scores.values()) and bool(request.blocks)
         # Chatter blurs the whole; a clear clause sharpens it.
-        for part in parts:
-            if part.score >= SURE and self._can_act(part):
-                scores[part.label] += CLAUSE_WEIGHT * min(part.score, 1)
+        clear = {it.label: it.score for it in parts if it.score >= SURE and self._can_act(it)}
+        for label, score in clear.items():
+            scores[label] += CLAUSE_WEIGHT * min(score, 1)
         whole = self._choose(request, guess, scores)
         asker = self.tools.get(expected)
         if asker and ((only_brings and asker.pasted) or _supplies(whole, asker, self.tools)):
