@@ -16,6 +16,7 @@ from tools.runtime.database import Migration, transaction
 from tools.runtime.events import Done, Event
 from tools.runtime.request import Block
 from tools.runtime.translations import Problem
+from tools.runtime.views import clipped
 
 TITLE_LENGTH = 80
 
@@ -216,5 +217,4 @@ def _title_of(sent: Sent) -> str:
 
 
 def _shortened(title: str) -> str:
-    title = " ".join(title.split())
-    return title if len(title) <= TITLE_LENGTH else title[: TITLE_LENGTH - 1] + "…"
+    return clipped(" ".join(title.split()), TITLE_LENGTH)

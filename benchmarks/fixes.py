@@ -5,27 +5,23 @@ The cases in cases/fixes*.jsonl are model-written.
 """
 
 import argparse
-import json
 import statistics
 import time
 from pathlib import Path
 
-from assistant.build import build
-from assistant.settings import Settings
+from benchmarks.suites import CASES, rows, started
 from tools.analyze import analyze_code_error
 from tools.runtime.context import Context
 from tools.runtime.execution import Program
 from tools.runtime.views import Diff
 
-CASES = Path(__file__).parent / "cases"
-
 
 def measure(services, case):
     """The case's mark, the seconds it took and the change that was offered."""
-    context, started = Context(services), time.monotonic()
+    context, began = Context(services), time.monotonic()
     arguments = {"error_message": case["traceback"], "code_snippet": case["code"]}
     fixed = context.call(analyze_code_error, **arguments).fixed_code
-    seconds = time.monotonic() - started
+    seconds = time.monotonic() - began
     if not fixed:
         return "none", seconds, ""
     printed = context.run(Program(fixed, case.get("language", "python"))).stdout
@@ -41,10 +37,10 @@ def main():
     )
     parser.add_argument("--only", nargs="*", metavar="ID", help="run just these cases")
     args = parser.parse_args()
-    cases = [json.loads(line) for path in args.files for line in path.read_bytes().splitlines()]
-    assistant = build(Settings(backend=args.backend))
-    services, marks, times = assistant.services, [], []
-    try:
+    cases = [case for path in args.files for case in rows(path)]
+    marks, times = [], []
+    with started(backend=args.backend) as assistant:
+        services = assistant.services
         name = "no model" if args.backend == "none" else Context(services).model.info.name
         for case in (it for it in cases if not args.only or it["id"] in args.only):
             mark, seconds, patch = measure(services, case)
@@ -56,8 +52,6 @@ def main():
                     end="",
                     flush=True,
                 )
-    finally:
-        assistant.close()
     counts = ", ".join(f"{it} {marks.count(it)}" for it in ("right", "wrong", "none"))
     speed = f"median {statistics.median(times):.2f} s, most {max(times):.1f} s"
     print(f"Of {len(marks)}: {counts}; {speed} ({name})")

@@ -13,15 +13,14 @@ import time
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from assistant.build import build
 from assistant.settings import Settings
-from benchmarks.suites import rows
+from benchmarks.suites import CASES, rows, started
 from tools.runtime.context import Context, Services
 from tools.runtime.execution import Outcome, Program
 from tools.runtime.translations import Problem
 from tools.workflow import generate_code
 
-EVERYDAY = Path(__file__).parent / "cases" / "generation.jsonl"
+EVERYDAY = CASES / "generation.jsonl"
 
 
 @dataclass(frozen=True)
@@ -69,7 +68,7 @@ def problems() -> list[Task]:
 
 def score(case: Case, services: Services) -> Score:
     context = Context(services)
-    started = time.monotonic()
+    began = time.monotonic()
     try:
         result = context.call(generate_code, requirement=case.text, language="python")
         code, check, samples = result.code, str(result.check), result.samples
@@ -77,7 +76,7 @@ def score(case: Case, services: Services) -> Score:
         if problem.phrase.key != "workflow.no_code":
             raise
         code, check, samples = "", "none", len(context.replies)
-    seconds = time.monotonic() - started
+    seconds = time.monotonic() - began
 
     def holds(tests: str) -> bool:
         run = context.run(Program(f"{code}\n{tests}\nprint('reached')", seconds=10))
@@ -118,8 +117,7 @@ def main() -> None:
     logged = rows(options.log) if options.log and options.log.exists() else []
     scores = {row["id"]: Score(**row) for row in logged}
 
-    assistant = build(Settings(model=options.model, backend=options.backend, budget=options.budget))
-    try:
+    with started(model=options.model, backend=options.backend, budget=options.budget) as assistant:
         context = Context(assistant.services)
         name = f"{context.model.info.name}, {context.sandbox.name}, budget {options.budget:g} s"
         for case in cases:
@@ -131,8 +129,6 @@ def main() -> None:
             if options.log:
                 with options.log.open("a", encoding="utf-8") as log:
                     print(json.dumps(asdict(it)), file=log)
-    finally:
-        assistant.close()
     done = [scores[case.id] for case in cases]
     print(
         f"{sum(it.right for it in done)} of {len(done)} right;",

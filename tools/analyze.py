@@ -5,10 +5,9 @@ from dataclasses import replace
 from tools.analysis.explanation import describes_trouble, diagnose, guess, suspicions
 from tools.analysis.reader import read
 from tools.analysis.report import Diagnosis, background, explained, headline
-from tools.analysis.reproduction import as_traceback, first_run, reproduces, screening
+from tools.analysis.reproduction import as_traceback, first_run, reproduces
 from tools.analysis.result import Analysis
 from tools.analysis.subject import Subject, find_subject
-from tools.checking.verdict import RUNNABLE
 from tools.diagnosis.find import find_errors
 from tools.diagnosis.report import Traceback
 from tools.repair import Repair, can_repair, repair
@@ -18,6 +17,7 @@ from tools.repair.source import with_line_ends
 from tools.runtime.context import Context
 from tools.runtime.execution import Crash
 from tools.runtime.files import check_size
+from tools.runtime.languages import RUNNABLE
 from tools.runtime.request import Block
 from tools.runtime.tool import Pasted, tool
 from tools.runtime.translations import Phrase
@@ -82,7 +82,7 @@ def _described(context: Context, words: str) -> Analysis:
 def _examine(
     context: Context, subject: Subject, reported: Traceback | None, words: str
 ) -> Analysis:
-    with screening(context, subject.language) as runner:
+    with context.screening(subject.language) as runner:
         bench, before = first_run(context, runner, subject, reported, words)
         if reported and not reproduces(before, reported, subject.line):
             return _unreproduced(context, subject, reported, bench, before)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tools.checking.syntax import GRAMMARS, python_tree, syntax_tree
-from tools.checking.verdict import RUNNABLE, Verdict, judge
+from tools.checking.verdict import Verdict, judge
 from tools.explanation.bugs import Bug, likely_bugs
 from tools.explanation.facts import Facts
 from tools.explanation.grammars import grammar_facts
@@ -18,6 +18,7 @@ from tools.running.source import plain_source
 from tools.runtime import languages
 from tools.runtime.context import Context
 from tools.runtime.events import Prose
+from tools.runtime.languages import RUNNABLE
 from tools.runtime.model import Prompt, Said
 from tools.runtime.request import Request, code_arguments
 from tools.runtime.result import Result

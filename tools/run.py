@@ -7,7 +7,7 @@ from typing import Any
 
 from tools.checking.observations import describe, result_of
 from tools.checking.outline import definitions
-from tools.checking.verdict import RUNNABLE, Verdict, judge
+from tools.checking.verdict import Verdict, judge
 from tools.running.examples import examples_for
 from tools.running.inputs import calls_in, find_inputs
 from tools.running.plan import with_inputs
@@ -15,7 +15,7 @@ from tools.running.source import plain_source
 from tools.running.statements import final_expression
 from tools.runtime.context import Context
 from tools.runtime.execution import Outcome, Probed, Program, Run, Runner
-from tools.runtime.languages import label, resolve
+from tools.runtime.languages import RUNNABLE, label, resolve
 from tools.runtime.model import Call
 from tools.runtime.request import Block, Request, code_arguments
 from tools.runtime.result import Choice, Offer, Result

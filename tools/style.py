@@ -1,12 +1,11 @@
 """`optimize_code_style`: tidy code with real tools, and never change what it does unsaid."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tools.checking.syntax import syntax_error
-from tools.checking.verdict import RUNNABLE, Verdict, judge
+from tools.checking.verdict import Verdict, judge
 from tools.formatting.behaviour import Likeness
 from tools.formatting.findings import Finding
 from tools.formatting.improve import NAMING, REWRITE, Improvement
@@ -17,7 +16,6 @@ from tools.run import offer_analysis
 from tools.running.examples import examples_for
 from tools.running.source import plain_source
 from tools.runtime.context import Context
-from tools.runtime.execution import Runner
 from tools.runtime.languages import extension, resolve
 from tools.runtime.model import Call
 from tools.runtime.request import Block, Request, code_arguments
@@ -116,8 +114,7 @@ def optimize_code_style(
     if language in LAYOUT_ONLY and not same_structure(source, formatted, language):
         raise Problem("style.unfaithful", tool=styler.name)
     examples = examples_for(formatted, language, context.focus.examples)
-    with ExitStack() as stack:
-        runner = _runner(context, stack) if language in RUNNABLE else None
+    with context.screening(language) as runner:
         work = Improvement(context, formatted, language, styler, examples, runner)
         work.apply_certain_fixes()
         if context.depth <= 1:
@@ -139,13 +136,6 @@ def optimize_code_style(
         source,
         context.depth <= 1 and bool(better_names(work.best.code, work.best.left)),
     )
-
-
-def _runner(context: Context, stack: ExitStack) -> Runner | None:
-    try:
-        return stack.enter_context(context.sandbox.screening(context.cancel))
-    except Problem:
-        return None
 
 
 def _unparsable(code: str, language: str, styler: Styler) -> Unparsable:

@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
-from tools.analysis.reproduction import screening
 from tools.analyze import analyze_code_error
 from tools.checking.verdict import Verdict, bind, judge
 from tools.generation.answer import Generated
@@ -73,7 +72,7 @@ def generate_code(
     focus = context.focus
     earlier = focus.block, focus.examples
     try:
-        with screening(context, task.language) as runner:
+        with context.screening(task.language) as runner:
             return Workflow(context, task, Contest(task, runner), time.monotonic()).run()
     except BaseException:
         # The steps inside read the candidate from the focus; "it" must not become a draft.
@@ -163,7 +162,7 @@ class Workflow:
         return Finding.READY
 
     def _confirm(self, code: str) -> Verdict:
-        with screening(self.context, self.task.language) as fresh:
+        with self.context.screening(self.task.language) as fresh:
             return judge(code, self.task.language, self.task.examples, fresh)
 
     def _focus_on(self, code: str) -> None:

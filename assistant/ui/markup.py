@@ -15,6 +15,7 @@ from assistant.message import split_fences
 from assistant.ui.highlight import SHOWN_CHARACTERS, highlight, highlight_lines
 from tools.runtime import languages
 from tools.runtime.translations import Locale, Phrase
+from tools.runtime.views import clipped
 
 VALUE_CHARACTERS = 2000
 PASTE_SIGNS = re.compile(r"^[ \t]|[{};=()]|\d:\d", re.M)
@@ -53,8 +54,7 @@ def _templates(locale: Locale) -> Environment:
 
 def spans(text: str) -> Markup:
     """Plain text in which only `backticks` are markup."""
-    clipped = text if len(text) <= SHOWN_CHARACTERS else text[:SHOWN_CHARACTERS] + "…"
-    return Markup(_only_backticks().renderInline(clipped))
+    return Markup(_only_backticks().renderInline(clipped(text, SHOWN_CHARACTERS)))
 
 
 def markdown(text: str, draw_code: Callable[[str, str], str]) -> Markup:
@@ -75,7 +75,7 @@ def pieces(text: str) -> Iterator[tuple[str, str | None]]:
 def as_text(value: object) -> str:
     """A step's argument or result, cut short."""
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return text if len(text) <= VALUE_CHARACTERS else text[:VALUE_CHARACTERS] + "…"
+    return clipped(text, VALUE_CHARACTERS)
 
 
 @cache

@@ -8,10 +8,10 @@ from tools.analysis.subject import file_named_by
 from tools.diagnosis.find import find_errors
 from tools.diagnosis.project import line_in
 from tools.diagnosis.report import Traceback
+from tools.runtime.languages import SCRIPTS
 from tools.runtime.request import Block, Request
 
 TOOL = "analyze_code_error"
-SCRIPTS = {"javascript", "typescript"}
 
 
 def read(request: Request) -> dict[str, Any]:
@@ -64,7 +64,7 @@ def belongs(traceback: Traceback, block: Block) -> bool:
 
 def _speaks(traceback: Traceback, block: Block) -> bool:
     spoken = {traceback.language, block.language} - {""}
-    return len(spoken) < 2 or spoken in (SCRIPTS, {"c", "cpp"}, {"java", "kotlin"})
+    return len(spoken) < 2 or spoken in ({*SCRIPTS}, {"c", "cpp"}, {"java", "kotlin"})
 
 
 def _leading(text: str) -> Traceback | None:

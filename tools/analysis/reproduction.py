@@ -2,43 +2,26 @@
 
 import re
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 
 from tools.analysis.expectations import WORDS, documented_examples, expected_output, testing
 from tools.analysis.subject import Subject
 from tools.checking.examples import find_examples
 from tools.checking.syntax import syntax_error
-from tools.checking.verdict import RUNNABLE
 from tools.diagnosis.report import Frame, Traceback
 from tools.repair import can_repair
 from tools.repair.bench import SYNTAX_ERRORS, Attempt, Bench
 from tools.repair.source import with_line_feeds
 from tools.runtime import languages
 from tools.runtime.context import Context
-from tools.runtime.execution import Crash, Runner, Sandbox
-from tools.runtime.translations import Problem
+from tools.runtime.execution import Crash, Runner
+from tools.runtime.languages import RUNNABLE
 
 # Before Python 3.14 a name in an annotation had to exist, so the sandbox is made to look at them.
 READ_ANNOTATIONS = """
 for _it in [it for it in globals().values() if getattr(it, "__module__", "") == "__main__"]:
     [getattr(it, "__annotations__", 0) for it in (_it, *getattr(_it, "__dict__", {}).values())]
 """
-
-
-@contextmanager
-def screening(context: Context, language: str) -> Iterator[Runner | None]:
-    sandbox: Sandbox | None
-    try:
-        sandbox = context.sandbox if language in RUNNABLE else None
-    except Problem:
-        sandbox = None
-    if sandbox and language in sandbox.languages:
-        with sandbox.screening(context.cancel) as runner:
-            yield runner
-    else:
-        yield None
 
 
 def first_run(

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from tools.checking.syntax import python_tree, syntax_tree, text_of
+from tools.runtime.languages import SCRIPTS
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -39,7 +40,7 @@ def definitions(code: str, language: str) -> list[Definition]:
     if language == "python":
         tree = python_tree(code)
         return list(_python(tree.body, re.split(r"\r\n?|\n", code), method=False)) if tree else []
-    if language in ("javascript", "typescript"):
+    if language in SCRIPTS:
         return list(_javascript(syntax_tree(code, language)))
     return []
 
@@ -53,7 +54,7 @@ def entry_points(code: str, language: str) -> list[Definition]:
 
 def has_statements(code: str, language: str, *, assignments: bool = False) -> bool:
     """Whether loading the code does more than define and import things."""
-    if language in ("javascript", "typescript"):
+    if language in SCRIPTS:
         kinds = [it.type for it in syntax_tree(code, language).named_children]
         active = "^(?!import|export|empty).*_statement" + "|lexical|variable" * assignments
     else:

@@ -5,6 +5,7 @@ import importlib
 import json
 import threading
 import warnings
+from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -75,6 +76,14 @@ def syntax_tree(code: str, language: str) -> "Node":
         if not root.has_error:
             break
     return root
+
+
+def descendants(root: "Node") -> Iterator["Node"]:
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        yield node
+        pending += reversed(node.named_children)
 
 
 def text_of(node: "Node | None") -> str:

@@ -19,12 +19,11 @@ from tools.checking.outline import FUNCTIONS, Definition, definitions, entry_poi
 from tools.checking.syntax import can_parse, python_tree, syntax_error
 from tools.checking.trials import MOST_DEFINITIONS, calls_of
 from tools.runtime.execution import Crash, Outcome, Program, Run, Runner
-from tools.runtime.languages import label
+from tools.runtime.languages import RUNNABLE, label
 from tools.runtime.request import Example
 from tools.runtime.translations import Phrase
 from tools.runtime.views import Check
 
-RUNNABLE = ("python", "javascript", "typescript")
 # Their grammars know only some dialects, so a rejection proves nothing.
 DIALECTS = ("sql", "css", "php")
 CALLEE = re.compile(r"([\w$]+)\(")

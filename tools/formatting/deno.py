@@ -7,12 +7,11 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from tools.checking.syntax import syntax_tree, text_of
+from tools.checking.syntax import descendants, syntax_tree, text_of
 from tools.formatting.findings import Edit, Finding, rules
 from tools.formatting.programs import pipe
 from tools.runtime.languages import SCRIPTS
 from tools.sandbox.deno import executable
-from tools.sandbox.tracing import descendants
 
 if TYPE_CHECKING:
     from tree_sitter import Node

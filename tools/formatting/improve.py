@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from tools.checking.verdict import RUNNABLE
 from tools.formatting.behaviour import Baseline, Likeness
 from tools.formatting.naming import better_names, renamed
 from tools.formatting.rewrite import LONGEST, rewrite
@@ -12,6 +11,7 @@ from tools.formatting.structure import same_structure
 from tools.formatting.tidy import CERTAIN, Styler, Tidied, fix
 from tools.runtime.context import Context
 from tools.runtime.execution import Runner
+from tools.runtime.languages import RUNNABLE
 from tools.runtime.request import Example
 from tools.runtime.translations import Phrase, Problem
 

@@ -11,7 +11,7 @@ from tools.runtime.context import Context
 from tools.runtime.languages import extension, label
 from tools.runtime.result import Result
 from tools.runtime.translations import Phrase
-from tools.runtime.views import Check, Code, Diff, Output, Part, Table, Text
+from tools.runtime.views import Check, Code, Diff, Output, Part, Table, Text, clipped
 
 MOST_ROWS = 8
 WIDEST_CELL = 200
@@ -75,5 +75,5 @@ def _held(observation: Observation) -> bool:
 
 
 def _cell(source: str) -> str:
-    cut = source if len(source) <= WIDEST_CELL else f"{source[:WIDEST_CELL]}…"
+    cut = clipped(source, WIDEST_CELL)
     return f"`{cut}`" if cut and "`" not in cut else cut

@@ -8,10 +8,11 @@ from enum import StrEnum
 from tools.checking.examples import UNNAMED, carry_over, find_examples
 from tools.checking.literals import STRING
 from tools.checking.outline import definitions, entry_points, has_statements
-from tools.checking.verdict import BUILT_IN, BUILT_IN_JAVASCRIPT, CALLEE, RUNNABLE
+from tools.checking.verdict import BUILT_IN, BUILT_IN_JAVASCRIPT, CALLEE
 from tools.generation.glossary import in_english
 from tools.generation.signature import Signature, find_signature, find_stub, header_of
 from tools.runtime import languages
+from tools.runtime.languages import RUNNABLE
 from tools.runtime.request import Block, Example, Focus
 from tools.runtime.translations import Problem
 

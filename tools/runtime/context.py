@@ -3,6 +3,7 @@
 import itertools
 import time
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, TypeVar
@@ -11,7 +12,8 @@ from pydantic_core import to_jsonable_python
 
 from tools.runtime.cancel import Cancel, Stopped
 from tools.runtime.events import Chooser, Event, Exchange, Prose, Shown, Stage, ToolCall, ToolResult
-from tools.runtime.execution import Program, Run, Sandbox
+from tools.runtime.execution import Program, Run, Runner, Sandbox
+from tools.runtime.languages import RUNNABLE
 from tools.runtime.loading import Loader
 from tools.runtime.model import Encoder, Listener, Model, Prompt, Reply
 from tools.runtime.request import Focus
@@ -80,6 +82,19 @@ class Context:
 
     def run(self, program: Program) -> Run:
         return self.sandbox.run(program, self.cancel)
+
+    @contextmanager
+    def screening(self, language: str) -> Iterator[Runner | None]:
+        """One warm process for many candidates; `None` where the language cannot be run."""
+        try:
+            sandbox = self.sandbox if language in RUNNABLE else None
+        except Problem:
+            sandbox = None
+        if sandbox and language in sandbox.languages:
+            with sandbox.screening(self.cancel) as runner:
+                yield runner
+        else:
+            yield None
 
     def ask(self, prompt: Prompt, listen: Listener | None = None) -> Reply:
         started = time.monotonic()

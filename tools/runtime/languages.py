@@ -11,6 +11,7 @@ from pathlib import Path
 SAMPLE_LINES = 80
 SAMPLE_WIDTH = 200
 SCRIPTS = ("javascript", "typescript")
+RUNNABLE = ("python", *SCRIPTS)
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,11 @@ what it reports. `_$line` and `_$saw` are defined by the guest.
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from tools.checking.syntax import syntax_tree, text_of
+from tools.checking.syntax import descendants, syntax_tree, text_of
 from tools.runtime.execution import Outcome, Program, Run, Runner
 
 if TYPE_CHECKING:
@@ -22,14 +22,6 @@ STATEMENT = re.compile("(?!import|export|empty).*_statement|(lexical|variable)_d
 HOLDERS = re.compile("(expression|return|throw|for|for_in)_statement|variable_declarator")
 EXPRESSION = re.compile("(?!function).*_expression|template_string|object|array")
 LINES_ABOVE = 10
-
-
-def descendants(root: "Node") -> Iterator["Node"]:
-    pending = [root]
-    while pending:
-        node = pending.pop()
-        yield node
-        pending += reversed(node.named_children)
 
 
 def traced_lines(code: str, language: str) -> set[int]:
