@@ -84,6 +84,13 @@ def test_code_that_only_quotes_the_example_is_rejected(context, script):
     assert write(context, "write f(n), f('ada king') -> 'ADA KING'").code == function("n.upper()")
 
 
+@pytest.mark.parametrize(("cases", "samples"), [([12], 2), ([11, 12, 13], 1)])
+def test_a_branch_for_the_example_must_be_part_of_a_table(context, script, cases, samples):
+    branches = "".join(f"    if n == {n}:\n        return '{n}th'\n" for n in cases)
+    script.will_say(f"```python\ndef f(n):\n{branches}```", reply("f'{n}th'"))
+    assert write(context, "write f(n), f(12) -> '12th'").samples == samples
+
+
 def test_unrunnable_code_without_the_function_does_not_win(context, script):
     script.will_say(reply("n", "twice"), "```python\nimport numpy\n```", reply("n + n", "twice"))
     result = write(context, "write twice(n), twice(3) -> 6")

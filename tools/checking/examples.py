@@ -23,6 +23,7 @@ from tools.runtime.request import Example
 
 MOST = 50
 UNNAMED = "_"
+SPECIAL = ("raise ", "print(")
 
 GAP = r"[ \t`*]{0,40}"
 ARROW = r"={1,3}>|-{1,2}>|[➞→⇒⟶➔]|={1,3}"
@@ -83,22 +84,24 @@ Found = tuple[int, Example]
 
 def find_examples(text: str, language: str) -> list[Example]:
     """The examples in the order given, spelt for `language`."""
-    text = plain_punctuation(text)
-    found: list[Found] = []
-    for pattern, read in ((_DOCTEST, _doctest), (_ASSERT, _assertion)):
-        for match in pattern.finditer(text):
-            if example := read(match):
-                found.append((match.start(), example))
-                # The same words must not be read again as prose, with another meaning.
-                text = text[: match.start()] + " " * len(match[0]) + text[match.end() :]
-            if len(found) >= MOST:
-                break
-    stated = [*_test_calls(text, language), *_stated(text, language)]
-    found = list(_spelt(found, language)) + (stated or list(_unnamed(text, language)))
-    examples = [example for _, example in sorted(found, key=lambda pair: pair[0])][:MOST]
+    examples = [example for _, example in _located(plain_punctuation(text), language)]
     if all(example.expected for example in examples):
         return list(dict.fromkeys(examples))
     return examples if any(example.expected for example in examples) else []
+
+
+def without_examples(text: str, mark: str) -> str:
+    """The text with `mark` in place of each example that is written as a Python call."""
+    text = _DOCTEST.sub(lambda it: it[0] if "Error" in it[2] else mark, plain_punctuation(text))
+    for start, example in reversed(_located(text, "python")):
+        # An error or a printed text is part of what the code must do, not only a case of it.
+        if example.call.startswith(f"{UNNAMED}(") or example.expected.startswith(SPECIAL):
+            continue
+        if end := group_end(text, text.find("(", start)):
+            link = _LINK.match(text, end)
+            stated = link and link[0].strip(" \t`*,;") and value_end(text, link.end())
+            text = text[:start] + mark + text[stated or end :]
+    return text
 
 
 def carry_over(examples: Iterable[Example], language: str) -> list[Example]:
@@ -112,10 +115,25 @@ def named(example: Example, name: str) -> Example:
     return Example(name + example.call[1:], example.expected) if unnamed else example
 
 
+def _located(text: str, language: str) -> list[Found]:
+    found: list[Found] = []
+    for pattern, read in ((_DOCTEST, _doctest), (_ASSERT, _assertion)):
+        for match in pattern.finditer(text):
+            if example := read(match):
+                found.append((match.start(), example))
+                # The same words must not be read again as prose, with another meaning.
+                text = text[: match.start()] + " " * len(match[0]) + text[match.end() :]
+            if len(found) >= MOST:
+                break
+    stated = [*_test_calls(text, language), *_stated(text, language)]
+    found = list(_spelt(found, language)) + (stated or list(_unnamed(text, language)))
+    return sorted(found, key=lambda pair: pair[0])[:MOST]
+
+
 def _spelt(found: Iterable[Found], language: str) -> Iterator[Found]:
     for position, example in found:
         call = spell(example.call, language, call=True)
-        special = example.expected.startswith(("raise ", "print("))
+        special = example.expected.startswith(SPECIAL)
         expected = example.expected if special else spell(example.expected, language)
         if call and expected:
             yield position, Example(call, expected)

@@ -1,6 +1,7 @@
 """Ranking the samples of one task, and knowing when another would not be worth its time."""
 
 import ast
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -20,8 +21,9 @@ SCREENING_SECONDS = 1.0
 STANDING = {Check.PASSED: 4, Check.RAN: 3, Check.PARSED: 2, Check.UNCHECKED: 1, Check.FAILED: 0}
 # Samples to draw after one that works but leaves a doubt.
 PATIENCE = 6
-# A test for a shorter argument, such as 0 or [], is an honest base case.
+# A test for a shorter argument may be one line of an honest table, such as days by number.
 SHORTEST_QUOTE = 5
+BASE_CASES = frozenset(["0", "1", "2", "''", "[]", "{}", "None"])
 
 
 @dataclass
@@ -152,11 +154,11 @@ class Contest:
                 read = {it.id for it in ast.walk(function) if isinstance(it, ast.Name)}
                 if function.args.args and not read & {it.arg for it in function.args.args}:
                     return True
-        cases = ((it.call.partition("(")[2][:-1], it.expected) for it in self.task.examples)
-        return any(
-            len(given) > SHORTEST_QUOTE and f"== {given}:" in text and f"return {expected}" in text
-            for given, expected in cases
-        )
+        branches = dict(re.findall(r"if \w+ == (.+):\n +return (.+)", text))
+        cases = {it.call.partition("(")[2][:-1]: it.expected for it in self.task.examples}
+        special = {it for it in branches.items() if it[0] not in BASE_CASES}
+        quoted = special & cases.items()
+        return any(quoted == special or len(given) > SHORTEST_QUOTE for given, _ in quoted)
 
     def _merit(self, candidate: Candidate) -> tuple[int, ...]:
         verdict = candidate.verdict

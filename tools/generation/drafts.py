@@ -7,7 +7,7 @@ from collections import Counter
 from tools.checking.outline import definitions
 from tools.checking.syntax import python_tree, syntax_error
 from tools.checking.verdict import BUILT_IN
-from tools.generation.prompts import docstring_of
+from tools.generation.prompts import docstrings_of
 from tools.generation.task import Task
 from tools.runtime.model import Reply
 
@@ -45,7 +45,9 @@ def code_in(reply: Reply, task: Task) -> str | None:
     if not ended and (reply.cut_off or _is_looping(code, task)):
         return None
     if task.language == "python":
-        code = _without_own_asserts(code, task).replace(f"\n{docstring_of(task)}", "", 1)
+        code = _without_own_asserts(code, task)
+        for docstring in docstrings_of(task):
+            code = code.replace(f"\n{docstring}", "", 1)
         stub = task.signature.stub
         above = stub[: stub.rfind("def ")]
         # A model whose answer could not be started for it may leave out what the stub began with.
@@ -90,7 +92,7 @@ def _is_looping(code: str, task: Task) -> bool:
         lines = (re.sub(r"\d+", "0", line.strip()) for line in text.splitlines())
         return Counter(line for line in lines if len(line) > 12)
 
-    given = task.base.code if task.base else task.signature.stub + docstring_of(task)
+    given = task.base.code if task.base else task.signature.stub + docstrings_of(task)[1]
     # Markup and long programs repeat lines with good reason.
     allowed = REPEATS * (3 if task.whole else 1)
     return max((shapes(code) - shapes(given)).values(), default=0) > allowed

@@ -8,6 +8,9 @@ from pathlib import Path
 from tools.checking.literals import STRING, plain_punctuation
 from tools.runtime.translations import HAN
 
+# With less of it glossed, a request may have lost a word that matters.
+MOSTLY = 0.75
+
 
 @cache
 def _glossary() -> tuple[dict[str, str], re.Pattern[str]]:
@@ -27,6 +30,12 @@ def in_english(text: str) -> str:
     )
     tidied = re.sub(rf"({STRING})| +(?=[ ,.\n])", lambda found: found[1] or "", glossed)
     return tidied.strip()
+
+
+def is_mostly_known(text: str) -> bool:
+    words, pattern = _glossary()
+    pieces = [it[0] for it in pattern.finditer(text) if not it[1] and HAN.search(it[0])]
+    return sum(len(it) for it in pieces if it in words) >= MOSTLY * sum(map(len, pieces))
 
 
 def in_both(text: str) -> str:

@@ -4,7 +4,7 @@ import re
 import textwrap
 from collections.abc import Iterator
 
-from tools.checking.examples import named
+from tools.checking.examples import SPECIAL, named
 from tools.generation.glossary import in_both, in_english
 from tools.generation.task import Kind, Task
 from tools.runtime.languages import label
@@ -32,15 +32,23 @@ def prompts_for(task: Task, info: ModelInfo) -> list[Prompt]:
     return [shape for at, shape in enumerate(shapes) if shape not in shapes[:at]]
 
 
-def docstring_of(task: Task) -> str:
-    """The request as the function's own documentation, which is how a model met most code."""
-    words = in_both(task.requirement).replace("\\", "\\\\").replace('"""', "'''")
-    lines = [words] + [
-        f">>> {named(it, task.signature.name).call}\n{it.expected}"
+def docstrings_of(task: Task) -> tuple[str, str]:
+    """The request as the function's own documentation, which is how a model met most code.
+
+    The first leaves the examples out. That is shorter, and code that meets an example which the
+    model never saw is right more often. The second has them as doctests.
+    """
+    doctests = "".join(
+        f"\n>>> {named(it, task.signature.name).call}\n{it.expected}"
         for it in task.examples[:EXAMPLES_SHOWN]
-        if ">>>" not in words and not it.expected.startswith(("raise ", "print("))
-    ]
-    return textwrap.indent('"""' + "\n".join(lines) + '\n"""', "    ")
+        if not it.expected.startswith(SPECIAL)
+    )
+    return _docstring(task.summary), _docstring(task.summary + doctests)
+
+
+def _docstring(words: str) -> str:
+    words = words.replace("\\", "\\\\").replace('"""', "'''")
+    return textwrap.indent(f'"""{words}\n"""', "    ")
 
 
 def _shapes(task: Task) -> Iterator[tuple[str, str, bool]]:
@@ -58,19 +66,31 @@ def _shapes(task: Task) -> Iterator[tuple[str, str, bool]]:
         # A space short, because a model's tokens join that space to the next word.
         start = f"{stub}\n{(indent[1] if indent else '    ').removesuffix(' ')}"
         words = in_both(task.requirement.replace(stub, "")).replace("```python", "").strip("`\n ")
-        yield _say("complete", task, words=words), start, False
+        completing = _say("complete", task, words=words)
+        yield completing, start, False
         asked = _say("write", task, words=task.requirement)
         yield asked, start, True
+        yield completing, f"{start} return", False
         yield asked, stub[: stub.rfind("def ")] + f"def {task.signature.name}(", True
         return
     asked = _say("write", task, words=in_both(task.requirement))
+    glossed = _say("write", task, words=in_english(task.requirement))
     # A cache or a type hint may need lines above the signature, or a different one.
-    if opening and not task.features:
-        if task.language == "python" and opening.endswith(":"):
-            yield _say("complete", task, words=""), f"{opening}\n{docstring_of(task)}\n   ", False
+    is_fixed = bool(opening) and not task.features
+    if is_fixed and task.language == "python" and opening.endswith(":"):
+        complete = _say("complete", task, words="")
+        bare, tested = (f"{opening}\n{it}\n   " for it in docstrings_of(task))
+        yield complete, bare, False
+        yield asked, opening, True
+        yield complete, tested, False
+        # One expression takes few tokens, and is often right where a loop is not.
+        yield complete, f"{bare} return", False
+        yield glossed, opening, True
+        return
+    if is_fixed:
         yield asked, opening, True
     yield asked, "", True
-    yield _say("write", task, words=in_english(task.requirement)), opening, True
+    yield glossed, opening, True
 
 
 def _opening(task: Task) -> str:

@@ -18,6 +18,7 @@ from tools.runtime.translations import Problem
 from tools.runtime.views import Check
 
 MOST_AT_ONCE = 8
+SAMPLED = 2
 # The share of the budget that may go on bettering code that already works.
 POLISHING = 0.25
 
@@ -56,13 +57,15 @@ def search(context: Context, contest: Contest, deadline: float) -> Written:
 def _lanes(
     prompts: Sequence[Prompt], untried: Sequence[Prompt], count: int
 ) -> list[Iterator[Prompt]]:
-    """A lane keeps to one prompt where it can, so that its slot reads that prompt only once."""
+    """Each wording's likeliest answer, and then samples from the two best wordings.
+
+    A lane samples from one prompt for a while, so that its slot need not read it again.
+    """
     lanes: list[Iterator[Prompt]] = []
     for at in range(count):
-        own = prompts[at % len(prompts) :: count][: None if count < len(prompts) else 1]
-        first = [greedy(it) for it in own if it in untried and at < len(prompts)]
+        own = prompts[:SAMPLED] if count < SAMPLED else [prompts[at % min(SAMPLED, len(prompts))]]
         runs = (it for it in itertools.cycle(own) for _ in range(4))
-        lanes.append(itertools.chain(first, map(varied, runs)))
+        lanes.append(itertools.chain(map(greedy, untried[at::count]), map(varied, runs)))
     return lanes
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 
 from tools.checking.examples import UNNAMED, carry_over, find_examples
 from tools.checking.literals import STRING
@@ -11,6 +12,7 @@ from tools.checking.outline import definitions, entry_points, has_statements
 from tools.checking.verdict import BUILT_IN, BUILT_IN_JAVASCRIPT, CALLEE
 from tools.generation.glossary import in_english
 from tools.generation.signature import Signature, find_signature, find_stub, header_of
+from tools.generation.summary import summary_of
 from tools.runtime import languages
 from tools.runtime.languages import RUNNABLE
 from tools.runtime.request import Block, Example, Focus
@@ -71,6 +73,10 @@ class Task:
     @property
     def wants_class(self) -> bool:
         return bool(re.search(r"\bclass\b|类(?![型似])", self.requirement))
+
+    @cached_property
+    def summary(self) -> str:
+        return summary_of(self.requirement, self.signature.name)
 
     def lacking(self, code: str) -> list[str]:
         return [words for words, sign in self.features.items() if not re.search(sign, code)]

@@ -93,6 +93,23 @@ def test_features_are_wanted_unless_refused():
     assert new("a fib function without a cache").lacking(CODE) == []
 
 
+@pytest.mark.parametrize(
+    ("text", "summary"),
+    [
+        ("can you write half(n) that halves n, e.g. half(4) gives 2", "Halves n."),
+        ("half(4) -> 2 and half(0) -> 0, half(n) rounds down", "Rounds down."),
+        ("half(n), rounding down\n>>> half(5)\n2", "Rounding down."),
+        ("half(n) with a shift\nassert half(4) == 2\nassert not half(1)", "With a shift."),
+        ("half(n): half(4) -> 2, half(-1) raises ValueError", "Half(-1) raises ValueError."),
+        ("write half_of(n) please. half_of(4) == 2", "Half of."),
+        ("写个 flip(s) 反转字符串，flip('ab') 得到 'ba'", "Reverse string."),
+        ("flip(s) 麒麟鳞爪反转", "麒麟鳞爪反转\n(flip(s) reverse)."),
+    ],
+)
+def test_the_summary_keeps_what_the_function_should_do(text, summary):
+    assert new(text).summary == summary
+
+
 def test_chinese_is_glossed_outside_quotes():
     assert in_english("反转字符串 '字符串  a'") == "reverse string '字符串  a'"
 
