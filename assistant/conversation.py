@@ -9,9 +9,10 @@ from tools.runtime.request import Focus
 from tools.runtime.result import Choice
 from tools.runtime.translations import Locale
 
-# The model rereads its history for each answer, so only a little of it is kept.
-MESSAGE_CHARACTERS = 700
-HISTORY_CHARACTERS = 2400
+# The model rereads its history for each answer, so only a little of it is kept. Bytes follow the
+# cost in tokens more closely than characters do, of which a Chinese one costs several times more.
+MESSAGE_BYTES = 700
+HISTORY_BYTES = 2400
 
 
 class OpenRequest(BaseModel):
@@ -35,14 +36,15 @@ class Conversation(BaseModel):
 
     def record(self, text: str, answer: str) -> None:
         self.history += [Said("user", _clip(text)), Said("assistant", _clip(answer))]
-        if self._size() > HISTORY_CHARACTERS:
+        if self._size() > HISTORY_BYTES:
             # Dropping half at once keeps the prompt's start unchanged, and cached, for longer.
-            while len(self.history) > 2 and self._size() > HISTORY_CHARACTERS // 2:
+            while len(self.history) > 2 and self._size() > HISTORY_BYTES // 2:
                 del self.history[:2]
 
     def _size(self) -> int:
-        return sum(len(said.content) for said in self.history)
+        return sum(len(said.content.encode()) for said in self.history)
 
 
 def _clip(text: str) -> str:
-    return text if len(text) <= MESSAGE_CHARACTERS else text[:MESSAGE_CHARACTERS] + "…"
+    start = text.encode(errors="replace")[:MESSAGE_BYTES].decode(errors="ignore")
+    return text if start == text else f"{start}…"
