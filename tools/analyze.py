@@ -8,6 +8,7 @@ from tools.analysis.report import Diagnosis, background, explained, headline
 from tools.analysis.reproduction import as_traceback, first_run, reproduces
 from tools.analysis.result import Analysis
 from tools.analysis.subject import Subject, find_subject
+from tools.checking.isolation import is_self_contained
 from tools.diagnosis.find import find_errors
 from tools.diagnosis.report import Traceback
 from tools.repair import Repair, can_repair, repair
@@ -96,7 +97,7 @@ def _examine(
             return replace(analysis, notes=[Phrase("analysis.not_repairable")])
         context.enter("repair", context.say("analysis.repairing"))
         found = repair(context, bench, before)
-    if found.fixed and runner:
+    if found.fixed and runner and not context.lent and _needs_confirming(found.fixed, bench):
         fresh = replace(bench, runner=context.run).attempt(found.fixed.code, found.fixed.whys)
         found = Repair(fresh if fresh.works else None)
     if found.fixed:
@@ -104,6 +105,10 @@ def _examine(
     if found.options:
         return replace(analysis, options=found.options)
     return replace(analysis, notes=[Phrase("analysis.no_fix"), *filter(None, [found.obstacle])])
+
+
+def _needs_confirming(fixed: Attempt, bench: Bench) -> bool:
+    return bool(bench.entry) or not is_self_contained(fixed.code, bench.language, bench.examples)
 
 
 def _observed(

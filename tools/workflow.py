@@ -1,11 +1,12 @@
 """`generate_code`: the workflow that writes code, runs it, mends it and tidies it."""
 
 import time
-from contextlib import suppress
-from dataclasses import dataclass
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, replace
 from enum import StrEnum, auto
 
 from tools.analyze import analyze_code_error
+from tools.checking.isolation import is_self_contained
 from tools.checking.verdict import Verdict, bind, judge
 from tools.generation.answer import Generated
 from tools.generation.choosing import STANDING, Candidate, Contest
@@ -72,8 +73,9 @@ def generate_code(
     focus = context.focus
     earlier = focus.block, focus.examples
     try:
-        with context.screening(task.language) as runner:
-            return Workflow(context, task, Contest(task, runner), time.monotonic()).run()
+        with ExitStack() as process:
+            runner = process.enter_context(context.screening(task.language))
+            return Workflow(context, task, Contest(task, runner), process, time.monotonic()).run()
     except BaseException:
         # The steps inside read the candidate from the focus; "it" must not become a draft.
         focus.block, focus.examples = earlier
@@ -85,6 +87,7 @@ class Workflow:
     context: Context
     task: Task
     contest: Contest
+    process: ExitStack
     started: float
     fix: str | None = None
     has_edited: bool = False
@@ -116,12 +119,17 @@ class Workflow:
         return Finding.READY
 
     def _analyze(self) -> Finding:
-        """Analysis has a process of its own, so it also confirms what screening found."""
-        best = self._best
+        best, task = self._best, self.task
+        in_doubt = best.works and (len(self.contest.candidates) > 1 or task.base)
+        if in_doubt and not is_self_contained(best.code, task.language, task.examples):
+            # What other code has left behind in the process must not be why this code works.
+            self.process.close()
+            fresh = self.context.screening(task.language)
+            self.contest.runner = self.process.enter_context(fresh)
         self._focus_on(best.code)
-        analysis = self.context.call(analyze_code_error, code_snippet=best.code)
-        if analysis.fixed_code or analysis.check is not best.verdict.check:
-            best.verdict = self._confirm(best.code) if best.works else best.verdict
+        analysis = self._lending.call(analyze_code_error, code_snippet=best.code)
+        if best.works and (analysis.fixed_code or analysis.check is not best.verdict.check):
+            best.verdict = self._judge(best.code)
         if self._best is not best:
             return Finding.WRONG
         if best.works:
@@ -152,23 +160,26 @@ class Workflow:
         best = self._best
         # A language without a formatter is no reason to lose the code.
         with suppress(Problem):
-            styled = self.context.call(
+            styled = self._lending.call(
                 optimize_code_style, code=best.code, language=self.task.language
             )
             if styled.code != best.code:
-                verdict = self._confirm(styled.code)
+                verdict = self._judge(styled.code)
                 if _standing(verdict) >= _standing(best.verdict):
                     best.code, best.verdict = styled.code, verdict
         return Finding.READY
 
-    def _confirm(self, code: str) -> Verdict:
-        with self.context.screening(self.task.language) as fresh:
-            return judge(code, self.task.language, self.task.examples, fresh)
+    def _judge(self, code: str) -> Verdict:
+        return judge(code, self.task.language, self.task.examples, self.contest.runner)
 
     def _focus_on(self, code: str) -> None:
         focus, task = self.context.focus, self.task
         focus.block = Block(code, task.language)
         focus.examples = bind(task.examples, code, task.language)
+
+    @property
+    def _lending(self) -> Context:
+        return replace(self.context, lent=self.contest.runner)
 
     @property
     def _best(self) -> Candidate:

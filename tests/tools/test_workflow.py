@@ -78,6 +78,13 @@ def test_wrong_logic_is_sampled_again_in_one_step(context, script, events):
     assert states(events).count("generate") == 2
 
 
+def test_what_an_earlier_sample_left_behind_passes_no_later_one(context, script):
+    leaving = "```python\ndef f(n):\n    import math\n    math.two = 2\n    return n\n```"
+    finding = "```python\nimport math\ndef f(n):\n    return n * math.two\n```"
+    script.will_say(leaving, finding, *[reply("n + n")] * 2)
+    assert write(context).code == function("n + n")
+
+
 def test_code_that_only_quotes_the_example_is_rejected(context, script):
     quoting = "```python\ndef f(n):\n    if n == 'ada king':\n        return 'ADA KING'\n```"
     script.will_say(reply("'ADA KING'"), quoting, reply("n.upper()"))

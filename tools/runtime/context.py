@@ -43,7 +43,11 @@ class Services:
 
 @dataclass(frozen=True)
 class Context:
-    """One step's view of its turn. `depth` is 1 in a tool that the user asked for, more inside."""
+    """One step's view of its turn. `depth` is 1 in a tool that the user asked for, more inside.
+
+    `lent` is a warm sandbox process for the steps inside to share, since starting one takes longer
+    than most of them do.
+    """
 
     services: Services
     locale: Locale = "en"
@@ -52,6 +56,7 @@ class Context:
     emit: Callable[[Event], None] = lambda event: None
     step_id: str | None = None
     depth: int = 0
+    lent: Runner | None = None
     replies: list[Reply] = field(default_factory=list)
     ids: Iterator[int] = field(default_factory=lambda: itertools.count(1))
 
@@ -90,7 +95,9 @@ class Context:
             sandbox = self.sandbox if language in RUNNABLE else None
         except Problem:
             sandbox = None
-        if sandbox and language in sandbox.languages:
+        if sandbox and self.lent:
+            yield self.lent
+        elif sandbox and language in sandbox.languages:
             with sandbox.screening(self.cancel) as runner:
                 yield runner
         else:

@@ -81,6 +81,9 @@ class Pool:
             for worker in workers.values():
                 # Freeing a worker's memory takes longer than most runs do.
                 threading.Thread(target=worker.kill, daemon=True).start()
+            # Not sooner: a start takes a second of CPU, which the model may have been using.
+            for engine in workers:
+                self._keep_spare(engine)
 
     def close(self) -> None:
         with self._lock:
@@ -98,9 +101,13 @@ class Pool:
         with self._lock:
             if self._closed:
                 raise Stopped
-            spare = self._spares.get(engine) or self._start(engine)
-            self._spares[engine] = self._start(engine)
+            spare = self._spares.pop(engine, None) or self._start(engine)
         return spare.result()
+
+    def _keep_spare(self, engine: Engine) -> None:
+        with self._lock:
+            if not self._closed and engine not in self._spares:
+                self._spares[engine] = self._start(engine)
 
     def _start(self, engine: Engine) -> Future[Worker]:
         return self._starter.submit(Worker, engine, self._announce)
