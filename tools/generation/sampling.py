@@ -12,7 +12,7 @@ from tools.runtime.cancel import Cancel
 from tools.runtime.context import Context
 from tools.runtime.model import Prompt
 
-TEMPERATURE = 0.8
+TEMPERATURE = 0.9
 
 
 def greedy(prompt: Prompt) -> Prompt:
