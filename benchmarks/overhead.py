@@ -18,9 +18,8 @@ TURNS = 1000
 LOG_LINES = 50_000
 
 
-def first_token(assistant):
+def first_token(assistant, questions, label):
     """The bare backend gets the question alone. Each side runs through all of them in turn."""
-    questions = [case["text"] for case in suite("routing") if case["tool"] == "none"][:QUESTIONS]
     context, bare, own = Context(assistant.services), [], []
 
     def bare_seconds(question):
@@ -42,7 +41,9 @@ def first_token(assistant):
     pairs = [(b, o) for b, o in zip(bare, own, strict=True) if o][1:]
     bare, own = (statistics.median(times) * 1000 for times in zip(*pairs, strict=True))
     name = context.model.info.name
-    print(f"First token: {own:.0f} ms; bare {bare:.0f} ms; ratio {own / bare:.2f} ({name})")
+    print(
+        f"First token, {label}: {own:.0f} ms; bare {bare:.0f} ms; ratio {own / bare:.2f} ({name})"
+    )
 
 
 def diagnose_from_cold():
@@ -79,5 +80,8 @@ def growth(assistant):
 if __name__ == "__main__":
     diagnose_from_cold()
     with started() as assistant:
-        first_token(assistant)
+        asked = [case["text"] for case in suite("routing") if case["tool"] == "none"][:QUESTIONS]
+        first_token(assistant, sorted(asked, key=str.isascii), "one language at a time")
+        # The instructions differ by language, so each change has some of them read again.
+        first_token(assistant, asked, "languages mixed")
         growth(assistant)
