@@ -13,6 +13,7 @@ from tools.runtime.translations import Locale
 # cost in tokens more closely than characters do, of which a Chinese one costs several times more.
 MESSAGE_BYTES = 700
 HISTORY_BYTES = 2400
+FRAME_BYTES = 20
 
 
 class OpenRequest(BaseModel):
@@ -42,7 +43,7 @@ class Conversation(BaseModel):
                 del self.history[:2]
 
     def _size(self) -> int:
-        return sum(len(said.content.encode()) for said in self.history)
+        return sum(FRAME_BYTES + len(said.content.encode()) for said in self.history)
 
 
 def _clip(text: str) -> str:

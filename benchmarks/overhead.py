@@ -41,9 +41,7 @@ def first_token(assistant, questions, label):
     pairs = [(b, o) for b, o in zip(bare, own, strict=True) if o][1:]
     bare, own = (statistics.median(times) * 1000 for times in zip(*pairs, strict=True))
     name = context.model.info.name
-    print(
-        f"First token, {label}: {own:.0f} ms; bare {bare:.0f} ms; ratio {own / bare:.2f} ({name})"
-    )
+    print(f"First token, {label}: {own:.0f} ms, bare {bare:.0f}; ratio {own / bare:.2f} ({name})")
 
 
 def diagnose_from_cold():

@@ -61,6 +61,7 @@ def explain_code(
     """Explain what code does, or answer a question about it."""
     if len(code) > MAX_LENGTH:
         raise Problem("explain.too_long", limit=MAX_LENGTH)
+    context.services.model.start()  # It loads while the facts are found.
     language = languages.resolve(code, language)
     source = plain_source(code, language)
     facts = _facts(source, language)

@@ -15,6 +15,7 @@ from tools.generation.search import search
 from tools.generation.task import Task, describe
 from tools.repair import mend_slips
 from tools.runtime.context import Context
+from tools.runtime.languages import RUNNABLE
 from tools.runtime.request import Block
 from tools.runtime.tool import Pasted, tool
 from tools.runtime.translations import Problem
@@ -69,6 +70,8 @@ def generate_code(
     """
     _announce(context, State.DESCRIBE)
     task = describe(requirement, language, base_code, context.focus)
+    if task.language in RUNNABLE:
+        context.services.sandbox.start()  # In a new process the two load side by side.
     context.services.model.get(context.cancel)
     focus = context.focus
     earlier = focus.block, focus.examples

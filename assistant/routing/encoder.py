@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from sentencepiece import SentencePieceProcessor
 
 REPOSITORY = "ibm-granite/granite-embedding-107m-multilingual"
+VOCABULARY = "embeddings.word_embeddings.weight"
 MAX_TOKENS = 128
 BATCH_TOKENS = 512
 CHUNK_TEXTS = 256
@@ -47,9 +48,9 @@ class SentenceEncoder:
         self._tokenizer = SentencePieceProcessor(
             model_proto=fetch("sentencepiece.bpe.model").read_bytes()
         )
-        tensors = _map_tensors(fetch("model.safetensors"))
-        # Nine tenths of the file is the vocabulary, which stays on disk until a row is needed.
-        self._vocabulary = tensors.pop("embeddings.word_embeddings.weight")
+        self._path = fetch("model.safetensors")
+        tensors = _map_tensors(self._path)
+        del tensors[VOCABULARY]
         self._weights = {name: _widen(tensor.T) for name, tensor in tensors.items()}
 
     def encode(self, texts: Sequence[str]) -> Matrix:
@@ -87,7 +88,8 @@ class SentenceEncoder:
         count, length = ids.shape
         positions = self._weights["embeddings.position_embeddings.weight"].T[2 : length + 2]
         segment = self._weights["embeddings.token_type_embeddings.weight"].T[0]
-        x = _widen(self._vocabulary[ids]) + positions + segment
+        # The vocabulary is nine tenths of the file. Mapped anew, none of it stays in memory.
+        x = _widen(_map_tensors(self._path)[VOCABULARY][ids]) + positions + segment
         layers = [self._norm(x.reshape(count * length, -1), "embeddings")]
         for number in range(self._layers):
             x, layer = layers[-1], f"encoder.layer.{number}"
