@@ -17,7 +17,6 @@ from assistant.settings import Settings
 from assistant.terminal import commands
 from assistant.terminal.chat import chat
 from assistant.terminal.printer import harmless, show_downloads, system_locale
-from assistant.terminal.snippets import snippets
 from assistant.turn import Assistant
 from tools.runtime.translations import Problem
 
@@ -136,6 +135,8 @@ def _run_command(assistant: Assistant, given: argparse.Namespace) -> int:
         case "fix":
             return commands.fix(assistant, given.file, given.write)
         case "snippets":
+            from assistant.terminal.snippets import snippets
+
             return snippets(assistant, given)
         case "chat" if given.json:
             from assistant.terminal.json_chat import chat_json

@@ -8,7 +8,6 @@ from tools.analysis.reproduction import as_traceback
 from tools.analysis.subject import Subject
 from tools.diagnosis.catalogue import explain
 from tools.diagnosis.report import Traceback
-from tools.explanation.bugs import likely_bugs
 from tools.runtime.context import Context
 from tools.runtime.execution import Crash, Variable
 from tools.runtime.model import Prompt, Said
@@ -73,6 +72,8 @@ def _placed(context: Context, cause: str, error: Traceback, chain: Traceback) ->
 
 def suspicions(context: Context, subject: Subject) -> list[Diagnosis]:
     """Likely bugs in code that raised nothing."""
+    from tools.explanation.bugs import likely_bugs  # Late, so that `diagnose` starts quickly.
+
     bugs = likely_bugs(subject.code) if subject.language == "python" else []
     return [
         Diagnosis(
