@@ -11,7 +11,7 @@ import sys
 import tempfile
 import time
 
-from benchmarks.suites import PeakMemory
+from benchmarks.suites import PAUSE, PeakMemory
 from tests.browser import APP, chromium, granule, visit
 from tests.web_server import VARIABLES, WebServer
 
@@ -58,9 +58,7 @@ def times_through(send, web):
             began = time.perf_counter()
             send(text)
             times[name, size] = time.perf_counter() - began
-            time.sleep(
-                1
-            )  # A person pauses between messages, which lets a used sandbox be replaced.
+            time.sleep(PAUSE)
     return times
 
 

@@ -15,6 +15,8 @@ from tools.runtime.cancel import Cancel
 from tools.runtime.translations import Problem
 
 CASES = Path(__file__).parent / "cases"
+# Seconds. A person pauses between messages, which lets a used sandbox be replaced.
+PAUSE = 1
 
 
 def rows(path):

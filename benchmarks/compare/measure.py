@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from benchmarks.compare.contenders import CONTENDERS
 from benchmarks.compare.tasks import TASKS
-from benchmarks.suites import PeakMemory, started
+from benchmarks.suites import PAUSE, PeakMemory, started
 from tools.runtime.context import Context
 from tools.runtime.loading import Loader
 
@@ -37,6 +37,7 @@ def run_contender(name, count):
             model.tokens, answers, times = 0, [], []
             with PeakMemory() as memory:
                 for job in jobs:
+                    time.sleep(PAUSE)
                     began = time.monotonic()
                     answers.append(CONTENDERS[name](assistant, job.messages))
                     times.append(time.monotonic() - began)
