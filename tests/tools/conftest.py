@@ -7,9 +7,12 @@ import pytest
 
 from tests.parts import loaded
 from tools.runtime.cancel import Cancel
+from tools.runtime.languages import RUNNABLE
 
 
 class Warm:
+    languages = RUNNABLE
+
     def __init__(self, runner):
         # A busy machine must not turn a quick program into one that timed out.
         self.runner = lambda program: runner(replace(program, seconds=program.seconds * 2))

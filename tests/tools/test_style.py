@@ -116,6 +116,8 @@ def test_without_a_model_the_tools_still_tidy(warm):
 
 def test_a_nested_call_that_only_formats_uses_neither_model_nor_sandbox(context, script):
     class Unused:
+        languages = ("python",)
+
         def screening(self, cancel):
             return nullcontext(pytest.fail)
 

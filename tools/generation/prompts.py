@@ -68,10 +68,9 @@ def _shapes(task: Task) -> Iterator[tuple[str, str, bool]]:
         words = in_both(task.requirement.replace(stub, "")).replace("```python", "").strip("`\n ")
         completing = _say("complete", task, words=words)
         yield completing, start, False
-        asked = _say("write", task, words=task.requirement)
-        yield asked, start, True
         yield completing, f"{start} return", False
-        yield asked, stub[: stub.rfind("def ")] + f"def {task.signature.name}(", True
+        # This has the model read the stub twice, so it comes last.
+        yield _say("write", task, words=task.requirement), start, True
         return
     asked = _say("write", task, words=in_both(task.requirement))
     glossed = _say("write", task, words=in_english(task.requirement))
