@@ -143,21 +143,7 @@ class Interpreter:
         self, request: Request, clauses: Sequence[Clause], parts: Sequence[Intent]
     ) -> list[Intent]:
         """One intent for each clause that is clearly a new request; the others join a neighbour."""
-        openers: list[tuple[int, Intent]] = []
-        for index, (clause, part) in enumerate(zip(clauses, parts, strict=True)):
-            if not openers:
-                opens = part.score >= SURE and self._can_act(part)
-            else:
-                last = openers[-1][1]
-                sure = (
-                    part.score >= SURE if clause.joined else min(part.score, last.score) >= CERTAIN
-                )
-                fed = self._takes_code(part.label) and self._takes_code(last.label)
-                # The examples in a request for code look like sums, and are no request.
-                stands_alone = self._can_act(part) and not _specifies_new_code(request)
-                opens = sure and (fed or stands_alone) and self._is_new(part, last)
-            if opens:
-                openers.append((index, part))
+        openers = self._openers(request, clauses, parts)
         if len(openers) < 2:
             return []
         firsts = [0, *(index for index, _ in openers[1:]), len(clauses)]
@@ -176,6 +162,27 @@ class Interpreter:
             )
             intents.append(Intent(part.label, each))
         return intents
+
+    def _openers(
+        self, request: Request, clauses: Sequence[Clause], parts: Sequence[Intent]
+    ) -> list[tuple[int, Intent]]:
+        # The examples in a request for code look like sums, and are no request.
+        is_for_code = len(clauses) > 1 and _specifies_new_code(request)
+        openers: list[tuple[int, Intent]] = []
+        for index, (clause, part) in enumerate(zip(clauses, parts, strict=True)):
+            if not openers:
+                opens = part.score >= SURE and self._can_act(part)
+            else:
+                last = openers[-1][1]
+                sure = (
+                    part.score >= SURE if clause.joined else min(part.score, last.score) >= CERTAIN
+                )
+                fed = self._takes_code(part.label) and self._takes_code(last.label)
+                stands_alone = self._can_act(part) and not is_for_code
+                opens = sure and (fed or stands_alone) and self._is_new(part, last)
+            if opens:
+                openers.append((index, part))
+        return openers
 
     def _is_new(self, intent: Intent, last: Intent) -> bool:
         """A clause that asks the same tool for the same thing only restates the one before."""

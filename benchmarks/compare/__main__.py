@@ -19,12 +19,16 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cases", type=int, default=10, help="for each task, drawn at random")
     parser.add_argument("--agent-cases", type=int, help="fewer for the two slowest contenders")
+    parser.add_argument("--no-agents", action="store_true", help="leave those two out")
     parser.add_argument("--chart", help="a picture file to write")
     options = parser.parse_args()
     print("| Task | Contender | Right | Median s | 95th s | Tokens | Peak MB |", flush=True)
     rows = []
     for name in CONTENDERS:
-        count = name in ("every tool", "smolagents") and options.agent_cases
+        is_agent = name in ("every tool", "smolagents")
+        if is_agent and options.no_agents:
+            continue
+        count = is_agent and options.agent_cases
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
             rows += process.submit(run_contender, name, count or options.cases).result()
     medians = {(row["task"], row["contender"]): row["median"] for row in rows}
@@ -34,7 +38,7 @@ def main():
     if options.chart:
         from benchmarks.compare.chart import draw
 
-        draw(rows, f"Four assistants on {rows[0]['model']}", options.chart)
+        draw(rows, f"Assistants on {rows[0]['model']}", options.chart)
 
 
 if __name__ == "__main__":
