@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from tools.checking.examples import SPECIAL
 from tools.checking.literals import expression
 from tools.runtime.execution import Crash, Probed
 from tools.runtime.request import Example
@@ -88,7 +89,7 @@ def is_slip(probed: Probed) -> bool:
 
 
 def _is_value(expected: str) -> bool:
-    return bool(expected) and not expected.startswith(("raise ", "print("))
+    return bool(expected) and not expected.startswith(SPECIAL)
 
 
 def _printed(expected: str) -> str:
