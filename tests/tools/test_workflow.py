@@ -98,6 +98,14 @@ def test_a_branch_for_the_example_must_be_part_of_a_table(context, script, cases
     assert write(context, "write f(n), f(12) -> '12th'").samples == samples
 
 
+def test_a_quote_is_seen_behind_any_expression(context, script):
+    quoting = (
+        "```python\ndef f(n):\n    if n.strip() == 'ada king':\n        return 'ADA KING'\n```"
+    )
+    script.will_say(quoting, reply("n.upper()"))
+    assert write(context, "write f(n), f('ada king') -> 'ADA KING'").code == function("n.upper()")
+
+
 def test_unrunnable_code_without_the_function_does_not_win(context, script):
     script.will_say(reply("n", "twice"), "```python\nimport numpy\n```", reply("n + n", "twice"))
     result = write(context, "write twice(n), twice(3) -> 6")

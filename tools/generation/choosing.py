@@ -157,8 +157,10 @@ class Contest:
         branches = dict(re.findall(r"if \w+ == (.+):\n +return (.+)", text))
         cases = {it.call.partition("(")[2][:-1]: it.expected for it in self.task.examples}
         special = {it for it in branches.items() if it[0] not in BASE_CASES}
-        quoted = special & cases.items()
-        return any(quoted == special or len(given) > SHORTEST_QUOTE for given, _ in quoted)
+        return (bool(special) and special <= cases.items()) or any(
+            len(given) > SHORTEST_QUOTE and f"== {given}:" in text and f"return {expected}" in text
+            for given, expected in cases.items()
+        )
 
     def _merit(self, candidate: Candidate) -> tuple[int, ...]:
         verdict = candidate.verdict
