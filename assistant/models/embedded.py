@@ -6,18 +6,19 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Generator, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import replace
+from collections.abc import Generator
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import httpx
 import psutil
 
 from assistant.models.failures import explained
-from assistant.models.fitting import prompt_tokens
 from assistant.models.openai_compatible import Endpoint, OpenAIModel
 from assistant.models.served import Piece
+from assistant.models.slots import Slots
 from assistant.models.weights import Weights
 from tools.runtime.cancel import Cancel, Stopped
 from tools.runtime.loading import Loader
@@ -25,6 +26,7 @@ from tools.runtime.model import Prompt
 from tools.runtime.translations import Phrase, Problem
 
 CONTEXT_TOKENS = 4096
+SLOTS = 8
 START_SECONDS = 300.0
 PARAMS = {
     "hostnames": ["127.0.0.1"],
@@ -33,18 +35,23 @@ PARAMS = {
     "endpoint_slots": False,
     "verbosity": 1,
     "n_ctx": CONTEXT_TOKENS,
-    "n_parallel": 4,
-    # The slots share one context, so that four cost little more memory than one.
+    "n_parallel": SLOTS,
+    # The slots share one context, so that eight cost little more memory than one.
     "kv_unified": True,
     "cache_ram_mib": 0,
     "cache_idle_slots": False,
     # Each checkpoint of a hybrid model's state takes about 22 MB, in every slot.
-    "n_ctx_checkpoints": 2,
+    "n_ctx_checkpoints": 1,
     # A request that was dropped is noticed only between batches.
     "n_batch": 128,
     "n_ubatch": 128,
     "fit_params": False,
 }
+
+
+@dataclass(frozen=True)
+class Placed(Prompt):
+    slot: int = 0
 
 
 class Server:
@@ -95,8 +102,8 @@ class Server:
 class EmbeddedModel(OpenAIModel):
     def __init__(self, weights: Weights) -> None:
         self._path = weights.path
-        self._changed = threading.Condition()
-        self._tokens_in_use = 0
+        self._lock = threading.Lock()
+        self._slots = Slots(SLOTS, CONTEXT_TOKENS)
         self._closed = False
         self._server = self._new_server()
         endpoint = self._server.get(Cancel()).endpoint
@@ -110,48 +117,37 @@ class EmbeddedModel(OpenAIModel):
         return self._server.value.process.pid if self._server.value else None
 
     def pieces(self, prompt: Prompt, cancel: Cancel) -> Generator[Piece, None, None]:
-        with self._room_for(prompt_tokens(prompt) + prompt.max_tokens, cancel):
+        with self._slots.one_for(prompt, cancel) as slot:
             server = self._running(cancel)
             self.endpoint = server.endpoint
             try:
-                yield from super().pieces(prompt, cancel)
+                yield from super().pieces(Placed(**vars(prompt), slot=slot), cancel)
             except (TimeoutError, httpx.TransportError):
                 server.stop()
                 raise
 
     def close(self) -> None:
-        with self._changed:
+        with self._lock:
             self._closed = True
         if self._server.status.state != "failed":
             with suppress(Problem):
                 self._server.get(Cancel()).stop()
 
+    def _body(self, prompt: Prompt) -> dict[str, Any]:
+        assert isinstance(prompt, Placed)
+        return super()._body(prompt) | {"id_slot": prompt.slot}
+
     def _new_server(self) -> Loader[Server]:
         return Loader(lambda report: Server(self._path))
 
     def _running(self, cancel: Cancel) -> Server:
-        with self._changed:
+        with self._lock:
             if self._closed:
                 raise Stopped
             if (server := self._server.value) and server.process.poll() is not None:
                 server.stop()
                 self._server = self._new_server()
         return self._server.get(cancel)
-
-    @contextmanager
-    def _room_for(self, tokens: int, cancel: Cancel) -> Iterator[None]:
-        """Wait for room in the shared context: when it fills, llama.cpp fails every request."""
-        with self._changed:
-            while self._tokens_in_use and self._tokens_in_use + tokens > CONTEXT_TOKENS:
-                cancel.check()
-                self._changed.wait(0.1)
-            self._tokens_in_use += tokens
-        try:
-            yield
-        finally:
-            with self._changed:
-                self._tokens_in_use -= tokens
-                self._changed.notify_all()
 
 
 def _threads() -> int:

@@ -12,6 +12,7 @@ import pytest
 
 from assistant.models import open_model
 from assistant.models.calls import request_calls
+from assistant.models.openai_compatible import _Reader
 from assistant.settings import Settings
 from tests.random_hybrid import GO_TEMPLATE
 from tools.runtime.cancel import Cancel, Stopped
@@ -92,6 +93,21 @@ def test_requests_that_together_exceed_the_context_all_succeed(embedded):
     with ThreadPoolExecutor(4) as pool:
         replies = list(pool.map(lambda digit: ask(embedded, digit * 2500, max_tokens=20), "1234"))
     assert [(reply.reply_tokens, reply.trimmed) for reply in replies] == [(20, False)] * 4
+
+
+def test_a_stopped_reply_is_sampled_again_without_reading_its_prompt(embedded, monkeypatch):
+    progress, read = [], _Reader.read
+
+    def spy(reader, chunk):
+        progress.extend(filter(None, [chunk.get("prompt_progress")]))
+        return read(reader, chunk)
+
+    monkeypatch.setattr(_Reader, "read", spy)
+    for start in ("def f():\n   ", "def f():\n   ", "def f():\n    r"):
+        progress.clear()
+        prompt = Prompt([Said("user", "again " * 50)], prefill=start, max_tokens=2000)
+        embedded.complete(prompt, Cancel(), lambda delta: True)
+    assert progress[0]["total"] - progress[0]["cache"] < 10
 
 
 def test_the_embedded_server_is_private(embedded):

@@ -1,0 +1,52 @@
+"""Which of llama.cpp's slots a request goes to, and when there is room for it.
+
+A slot remembers its last prompt, and reading is most of the cost of a short answer. The server
+would choose by that too, but it learns late that a reply was stopped: the next request then finds
+its slot taken, and is read from the start in another.
+"""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import takewhile
+from operator import eq
+
+from assistant.models.fitting import prompt_tokens
+from tools.runtime.cancel import Cancel
+from tools.runtime.model import Prompt
+
+
+class Slots:
+    def __init__(self, count: int, context_tokens: int) -> None:
+        # The free slots and what each holds, the longest unused first.
+        self._free = dict.fromkeys(range(count), "")
+        self._context_tokens = context_tokens
+        self._tokens_in_use = 0
+        self._changed = threading.Condition()
+
+    @contextmanager
+    def one_for(self, prompt: Prompt, cancel: Cancel) -> Iterator[int]:
+        """It also waits for room in the shared context: when that fills, every request fails."""
+        text = "\0".join([*(it.content for it in prompt.messages), prompt.prefill])
+        tokens = min(prompt_tokens(prompt) + prompt.max_tokens, self._context_tokens)
+        with self._changed:
+            while not self._free or self._tokens_in_use + tokens > self._context_tokens:
+                cancel.check()
+                self._changed.wait(0.1)
+            del self._free[slot := self._best_for(text)]
+            self._tokens_in_use += tokens
+        try:
+            yield slot
+        finally:
+            with self._changed:
+                self._free[slot] = text
+                self._tokens_in_use -= tokens
+                self._changed.notify_all()
+
+    def _best_for(self, text: str) -> int:
+        shared = {at: sum(takewhile(bool, map(eq, text, held))) for at, held in self._free.items()}
+        *others, latest = shared
+        # The latest prompt may be sampled again, so it is not given up for its first few words.
+        if others and shared[latest] < len(self._free[latest]) * 0.75:
+            del shared[latest]
+        return max(shared, key=shared.__getitem__)
