@@ -10,10 +10,10 @@ from tools.checking.isolation import is_self_contained
 from tools.checking.verdict import Verdict, bind, judge
 from tools.generation.answer import Generated
 from tools.generation.choosing import STANDING, Candidate, Contest
+from tools.generation.fitting import can_fit, fit
 from tools.generation.reader import read
 from tools.generation.search import search
 from tools.generation.task import Task, describe
-from tools.repair import mend_slips
 from tools.runtime.context import Context
 from tools.runtime.languages import RUNNABLE
 from tools.runtime.request import Block
@@ -52,11 +52,8 @@ TRANSITIONS = {
     (State.OPTIMIZE, Finding.READY): State.DONE,
 }
 
-# The end of the budget is kept for trying small edits on the samples that came closest.
+# The end of the budget is kept for trying small edits on the samples.
 EDITING_SHARE = 0.1
-NEAR_MISSES = 4
-# With fewer, some edit fits the examples by chance.
-EXAMPLES_TO_EDIT_BY = 2
 
 
 @tool(read=read, command="write")
@@ -150,14 +147,8 @@ class Workflow:
         if time.monotonic() < self._sampling_deadline:
             return Finding.READY
         self.has_edited = True
-        task, seconds = self.task, self.context.services.budget * EDITING_SHARE / NEAR_MISSES
-        for near in self.contest.ranking[: NEAR_MISSES * self._can_edit]:
-            if edited := mend_slips(
-                near.code, task.language, task.examples, self.contest.runner, search_seconds=seconds
-            ):
-                self.contest.add(edited)
-                return Finding.READY
-        return Finding.OUT_OF_TIME
+        deadline = time.monotonic() + self.context.services.budget * EDITING_SHARE
+        return Finding.READY if fit(self.contest, deadline) else Finding.OUT_OF_TIME
 
     def _optimize(self) -> Finding:
         best = self._best
@@ -191,7 +182,7 @@ class Workflow:
 
     @property
     def _can_edit(self) -> bool:
-        return bool(self.contest.runner) and len(self.task.examples) >= EXAMPLES_TO_EDIT_BY
+        return bool(self.contest.runner) and can_fit(self.task)
 
     @property
     def _sampling_deadline(self) -> float:

@@ -118,11 +118,12 @@ def test_out_of_time_the_best_is_shown_as_failing(context, script, events):
     assert "`f(3)` gave `3`; you expected `6`" in answer(events)
 
 
-def test_a_near_miss_is_edited_when_time_is_out(context, script, monkeypatch):
+def test_a_near_miss_is_edited_when_time_is_out(context, script, events, monkeypatch):
     monkeypatch.setattr("tools.workflow.EDITING_SHARE", 1)
-    script.will_say(reply("n > 3"))
-    result = write(context, "write f(n): f(3) -> True, f(2) -> False, f(9) -> True")
-    assert (result.check, result.samples) == ("passed", 1)
+    script.will_say(reply("[it for it in n if it > 3]"))
+    result = write(context, "write f(n): f([3, 40, 9]) -> 49, f([1, 7, 5]) -> 12")
+    assert (result.code, result.check) == (function("sum([it for it in n if it > 3])"), "passed")
+    assert "can fit by luck" in answer(events)
 
 
 def test_without_examples_the_samples_vote(context, script, events):
@@ -134,7 +135,7 @@ def test_without_examples_the_samples_vote(context, script, events):
 
 
 def test_cut_off_code_is_never_offered(context, script):
-    script.will_say(Reply(reply("n * 2").removesuffix("```"), cut_off=True))
+    script.will_say(Reply(reply("n * 2").removesuffix("\n```"), cut_off=True))
     with pytest.raises(Problem, match="no complete code"):
         write(with_services(context, budget=0.001))
     assert context.focus.block is None

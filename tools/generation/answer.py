@@ -48,6 +48,8 @@ class Generated(Result):
             yield Text(say("workflow.lacking", words=words), "warning")
         if self.check is Check.PASSED and task.kind is Kind.CHANGE and not task.has_new_examples:
             yield Text(say("workflow.change_untested"), "quiet")
+        if self.winner.fitted:
+            yield Text(say("workflow.fitted"), "warning")
         if self.winner.strays:
             yield Text(say("workflow.strays"), "warning")
         tried = [it.call for it in verdict.observations[:1] if CALLEE.match(it.call)]

@@ -31,12 +31,14 @@ class Candidate:
     """`votes` counts the samples that behave as this one does, itself included.
 
     `strays` means that it is a new version of some code, and gives other results than that did.
+    `fitted` means that it is a sample that was edited until it met the examples.
     """
 
     code: str
     verdict: Verdict
     votes: int = 1
     strays: bool = False
+    fitted: bool = False
 
     @property
     def works(self) -> bool:
@@ -54,6 +56,7 @@ class Contest:
     drawn: int = 0
     candidates: dict[str, Candidate] = field(default_factory=dict)
     _first_working: int = 0
+    _repeats: int = 0
 
     @property
     def ranking(self) -> list[Candidate]:
@@ -63,6 +66,10 @@ class Contest:
     @property
     def best(self) -> Candidate | None:
         return max(self.candidates.values(), key=self._merit, default=None)
+
+    @property
+    def sameness(self) -> float:
+        return self._repeats / max(self.drawn, 1)
 
     @property
     def needs_votes(self) -> bool:
@@ -85,15 +92,19 @@ class Contest:
         # A package that the sandbox lacks may be the model's whim, which another sample avoids.
         return not untried and not (self.task.examples and run and run.outcome is not Outcome.OK)
 
+    def admits(self, code: str) -> bool:
+        return not (is_stub(code) or self._repeats_base(code) or self._parrots(code))
+
     def enter(self, code: str | None, *, mend: bool) -> None:
         self.drawn += 1
-        if not code or is_stub(code) or self._repeats_base(code) or self._parrots(code):
+        if not code or not self.admits(code):
             return
         # Code that cannot be run here would otherwise get by without the function asked for.
         if self.task.examples and self.task.signature.name not in code and self.candidates:
             return
         if twin := self.candidates.get(_essence(code)):
             twin.votes += 1
+            self._repeats += 1
             return
         candidate = self.add(code)
         slipped = candidate.verdict.crash and not candidate.works

@@ -8,6 +8,7 @@ from tools.checking.outline import definitions
 from tools.checking.syntax import python_tree, syntax_error
 from tools.checking.verdict import BUILT_IN
 from tools.generation.prompts import docstrings_of
+from tools.generation.signature import Signature
 from tools.generation.task import Task
 from tools.runtime.model import Reply
 
@@ -20,6 +21,7 @@ DEFINING = re.compile(
     r"|(?:#|//)(?!.*(?i:example|test|usage|driver|demo|示例|测试))"
 )
 COMMENT_TAIL = re.compile(r"(?:\n(?:#|//).*|\n)*\Z")
+DOCSTRING = r'''\s+(?s:""".*?""")'''
 REPEATS = 4
 
 
@@ -29,6 +31,7 @@ class Draft:
     def __init__(self, task: Task) -> None:
         self._task = task
         self._text = ""
+        self._given = _given(task)
 
     def __call__(self, delta: str) -> bool:
         self._text += delta
@@ -36,24 +39,33 @@ class Draft:
         if "\n" not in delta and (line != delta or line.isspace()):
             return False
         code, ended = _extract(self._text, self._task)
-        return ended or _is_looping(code, self._task)
+        return ended or _is_looping(code, self._task, self._given)
 
 
 def code_in(reply: Reply, task: Task) -> str | None:
     """`None` if the reply holds no code, or only the start of some."""
     code, ended = _extract(reply.text + "\n" * (not reply.cut_off), task)
-    if not ended and (reply.cut_off or _is_looping(code, task)):
+    if not ended and (reply.cut_off or _is_looping(code, task, _given(task))):
         return None
     if task.language == "python":
         code = _without_own_asserts(code, task)
         for docstring in docstrings_of(task):
             code = code.replace(f"\n{docstring}", "", 1)
-        stub = task.signature.stub
-        above = stub[: stub.rfind("def ")]
-        # A model whose answer could not be started for it may leave out what the stub began with.
-        code = code if above.strip() in code else above + code
+        code = _with_stub(code, task.signature) if task.signature.stub else code
     code = code.strip("\n").rstrip()
     return f"{code}\n" if code else None
+
+
+def _with_stub(code: str, signature: Signature) -> str:
+    """The user's own header and docstring, in place of whatever the model was shown or wrote."""
+    stub = signature.stub
+    start = signature.header.rfind("def ")
+    above, header = stub[:start], signature.header[start:]
+    if stub[start:] not in code:
+        own = rf"{re.escape(header)}(?:{DOCSTRING})?(?=\n+{signature.indent}\S)"
+        code = re.sub(own, lambda _: stub[start:], code, count=1)
+    # A model whose answer could not be started for it may leave out what the stub began with.
+    return code if above.strip() in code else above + code
 
 
 def _extract(text: str, task: Task) -> tuple[str, bool]:
@@ -69,7 +81,15 @@ def _extract(text: str, task: Task) -> tuple[str, bool]:
         has_all = task.names and not _calls_unknown(before)
         if (is_usage or has_all) and _is_complete(before, task):
             return COMMENT_TAIL.sub("", before), True
-    return code, bool(closing)
+    return code, bool(closing) or _has_returned(code, task)
+
+
+def _has_returned(code: str, task: Task) -> bool:
+    """Nothing in a function can follow its last `return`, so the next line is not waited for."""
+    if task.language != "python" or not task.is_function:
+        return False
+    last = re.search(rf"\n{task.signature.indent}return\b.*\n\s*\Z", code)
+    return bool(last) and not _calls_unknown(code) and _is_complete(code, task)
 
 
 def _is_complete(code: str, task: Task) -> bool:
@@ -85,17 +105,21 @@ def _calls_unknown(code: str) -> bool:
     return bool(called - BUILT_IN - {name for pair in known for name in pair})
 
 
-def _is_looping(code: str, task: Task) -> bool:
+def _is_looping(code: str, task: Task, given: Counter[str]) -> bool:
     """Small models fall into writing one line, or one line with other numbers, for ever."""
-
-    def shapes(text: str) -> Counter[str]:
-        lines = (re.sub(r"\d+", "0", line.strip()) for line in text.splitlines())
-        return Counter(line for line in lines if len(line) > 12)
-
-    given = task.base.code if task.base else task.signature.stub + docstrings_of(task)[1]
     # Markup and long programs repeat lines with good reason.
     allowed = REPEATS * (3 if task.whole else 1)
-    return max((shapes(code) - shapes(given)).values(), default=0) > allowed
+    return max((_shapes(code) - given).values(), default=0) > allowed
+
+
+def _given(task: Task) -> Counter[str]:
+    """The lines that the model was handed, and so did not repeat by itself."""
+    return _shapes(task.base.code if task.base else task.signature.stub + docstrings_of(task)[1])
+
+
+def _shapes(text: str) -> Counter[str]:
+    lines = (re.sub(r"\d+", "0", line.strip()) for line in text.splitlines())
+    return Counter(line for line in lines if len(line) > 12)
 
 
 def _without_own_asserts(code: str, task: Task) -> str:

@@ -1,8 +1,8 @@
 """The ways of putting a task to the model. Different ways fail on different tasks."""
 
-import re
 import textwrap
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from tools.checking.examples import SPECIAL, named
 from tools.generation.glossary import in_both, in_english
@@ -18,18 +18,41 @@ CHARACTERS_PER_TOKEN = 2.5
 EXAMPLES_SHOWN = 3
 
 
-def prompts_for(task: Task, info: ModelInfo) -> list[Prompt]:
-    """The most promising first."""
+@dataclass(frozen=True)
+class Wording:
+    """What is asked, and how the answer starts. `needs_start` means that it is unclear without."""
+
+    asked: str
+    start: str = ""
+    needs_start: bool = False
+
+
+def prompts_for(task: Task, info: ModelInfo) -> list[list[Prompt]]:
+    """The prompts of each wording, the most promising first."""
     length = len(task.base.code) if task.base else 0
-    is_function = task.signature.name[:1].islower() and not task.whole
-    cap = (FUNCTION_TOKENS if is_function else PROGRAM_TOKENS) + int(length / CHARACTERS_PER_TOKEN)
+    cap = FUNCTION_TOKENS if task.is_function else PROGRAM_TOKENS
+    cap += int(length / CHARACTERS_PER_TOKEN)
+    wordings = list(_wordings(task, info.supports_prefill))
+    if not info.supports_prefill:
+        wordings = [Wording(it.asked) for it in wordings if not it.needs_start]
     fence = f"```{task.language}\n"
-    shapes = [
-        Prompt([Said("user", asked)], prefill=(fence + start).rstrip("\n"), max_tokens=cap)
-        for asked, start, stands_alone in _shapes(task)
-        if stands_alone or info.supports_prefill
+    return [
+        [
+            Prompt([Said("user", it.asked)], prefill=(fence + start).rstrip("\n"), max_tokens=cap)
+            for start in _starts(it.start, task)
+        ]
+        for it in dict.fromkeys(wordings)
     ]
-    return [shape for at, shape in enumerate(shapes) if shape not in shapes[:at]]
+
+
+def _starts(start: str, task: Task) -> Iterator[str]:
+    """A body is also begun with `return`, where there are examples to judge what follows.
+
+    One expression takes few tokens, is often right where a loop is not, and needs no new prompt.
+    """
+    yield start
+    if task.examples and start[-1:].isspace():
+        yield start + " " * start.endswith(" ") + "return"
 
 
 def docstrings_of(task: Task) -> tuple[str, str]:
@@ -43,53 +66,45 @@ def docstrings_of(task: Task) -> tuple[str, str]:
         for it in task.examples[:EXAMPLES_SHOWN]
         if not it.expected.startswith(SPECIAL)
     )
-    return _docstring(task.summary), _docstring(task.summary + doctests)
+    return _docstring(task, task.summary), _docstring(task, task.summary + doctests)
 
 
-def _docstring(words: str) -> str:
+def _docstring(task: Task, words: str) -> str:
     words = words.replace("\\", "\\\\").replace('"""', "'''")
-    return textwrap.indent(f'"""{words}\n"""', "    ")
+    return textwrap.indent(f'"""{words}\n"""', task.signature.indent)
 
 
-def _shapes(task: Task) -> Iterator[tuple[str, str, bool]]:
-    """What is asked, how the answer starts, and whether the question is clear without that."""
-    opening, stub = _opening(task), task.signature.stub
+def _wordings(task: Task, can_start: bool) -> Iterator[Wording]:
+    opening, signature = _opening(task), task.signature
     if task.base and (task.kind is not Kind.ANOTHER or not task.requirement):
         code = fenced(task.base.code, task.base.language)
         asked = _say(task.kind, task, code=code, words=in_both(task.instruction))
-        starts_with_it = task.kind is Kind.TRANSLATION and not task.whole
-        yield asked, opening if starts_with_it else "", True
+        yield Wording(asked, opening if task.kind is Kind.TRANSLATION and not task.whole else "")
         if task.kind is not Kind.CHANGE or task.whole or not task.requirement.count("\n"):
             return
-    if stub:
-        indent = re.search(r"\n([ \t]+).*\Z", stub)
-        # A space short, because a model's tokens join that space to the next word.
-        start = f"{stub}\n{(indent[1] if indent else '    ').removesuffix(' ')}"
-        words = in_both(task.requirement.replace(stub, "")).replace("```python", "").strip("`\n ")
-        completing = _say("complete", task, words=words)
-        yield completing, start, False
-        yield completing, f"{start} return", False
-        # This has the model read the stub twice, so it comes last.
-        yield _say("write", task, words=task.requirement), start, True
+    # A space short, because a model's tokens join that space to the next word.
+    body = "\n" + signature.indent.removesuffix(" ")
+    complete = _say("complete", task, words="")
+    bare, tested = docstrings_of(task)
+    if signature.stub and can_start:
+        completing = _say("complete", task, words=in_both(task.beside_stub))
+        yield Wording(completing, signature.stub + body)
+        yield Wording(complete, f"{signature.header}\n{bare}{body}")
+        yield Wording(_say("write", task, words=in_both(task.prose)), signature.header + body)
         return
     asked = _say("write", task, words=in_both(task.requirement))
     glossed = _say("write", task, words=in_english(task.requirement))
     # A cache or a type hint may need lines above the signature, or a different one.
     is_fixed = bool(opening) and not task.features
     if is_fixed and task.language == "python" and opening.endswith(":"):
-        complete = _say("complete", task, words="")
-        bare, tested = (f"{opening}\n{it}\n   " for it in docstrings_of(task))
-        yield complete, bare, False
-        yield asked, opening, True
-        yield complete, tested, False
-        # One expression takes few tokens, and is often right where a loop is not.
-        yield complete, f"{bare} return", False
-        yield glossed, opening, True
-        return
-    if is_fixed:
-        yield asked, opening, True
-    yield asked, "", True
-    yield glossed, opening, True
+        yield Wording(complete, f"{opening}\n{bare}{body}", needs_start=True)
+        yield Wording(asked, opening)
+        yield Wording(complete, f"{opening}\n{tested}{body}", needs_start=True)
+    elif is_fixed:
+        yield from (Wording(asked, opening), Wording(asked))
+    else:
+        yield Wording(asked)
+    yield Wording(glossed, opening)
 
 
 def _opening(task: Task) -> str:

@@ -12,15 +12,19 @@ from tools.runtime.cancel import Cancel
 from tools.runtime.context import Context
 from tools.runtime.model import Prompt
 
-TEMPERATURE = 0.9
+TEMPERATURE = 0.8
+# A lane that starts holds the others up while its prompt is read, so the rest join one by one.
+FIRST_LANES = 4
 
 
 def greedy(prompt: Prompt) -> Prompt:
     return replace(prompt, temperature=0.0)
 
 
-def varied(prompt: Prompt) -> Prompt:
-    return replace(prompt, temperature=TEMPERATURE, seed=random.randrange(2**31))
+def varied(prompt: Prompt, sameness: float = 0) -> Prompt:
+    """`sameness` is the share of samples so far that repeated another."""
+    temperature = round(TEMPERATURE + sameness / 2, 2)
+    return replace(prompt, temperature=temperature, seed=random.randrange(2**31))
 
 
 def samples(
@@ -32,6 +36,7 @@ def samples(
     """
     inner = replace(context, cancel=Cancel())
     running: dict[Future[str | None], Iterator[Prompt]] = {}
+    waiting = iter(lanes[FIRST_LANES:])
 
     def draw(prompt: Prompt) -> str | None:
         return code_in(inner.ask(prompt, Draft(task)), task)
@@ -42,7 +47,7 @@ def samples(
 
     with ThreadPoolExecutor(len(lanes)) as pool, context.cancel.interrupting(inner.cancel.set):
         try:
-            for lane in lanes if deadline() > time.monotonic() else ():
+            for lane in lanes[:FIRST_LANES] if deadline() > time.monotonic() else ():
                 advance(lane)
             while running and (left := deadline() - time.monotonic()) > 0:
                 for future in wait(running, min(left, 60), FIRST_COMPLETED).done:
@@ -50,5 +55,6 @@ def samples(
                     context.cancel.check()
                     advance(running.pop(future))
                     yield code
+                    advance(next(waiting, iter(())))
         finally:
             inner.cancel.set()

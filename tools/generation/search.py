@@ -5,10 +5,10 @@ import math
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tools.generation.choosing import Contest
-from tools.generation.prompts import prompts_for
+from tools.generation.prompts import CHARACTERS_PER_TOKEN, prompts_for
 from tools.generation.sampling import greedy, samples, varied
 from tools.generation.task import Kind
 from tools.runtime.context import Context
@@ -18,7 +18,10 @@ from tools.runtime.translations import Problem
 from tools.runtime.views import Check
 
 MOST_AT_ONCE = 8
-SAMPLED = 2
+SAMPLED = 3
+BRIEF_TOKENS = 140
+# The share of the budget that is kept for sampling in parallel.
+TOGETHER = 0.65
 # The share of the budget that may go on bettering code that already works.
 POLISHING = 0.25
 
@@ -31,48 +34,77 @@ class Written(Result):
 
 
 def search(context: Context, contest: Contest, deadline: float) -> Written:
-    """The two likeliest answers are tried alone, then many at once.
+    """The likeliest answers are tried alone, then many at once.
 
     On a CPU a batch pays only from about four samples, and delays each of them.
     """
     info = context.model.info
-    prompts = prompts_for(contest.task, info)
-    slots = min(info.slots, MOST_AT_ONCE)
+    wordings = prompts_for(contest.task, info)
     # The likeliest answer is the one that the user has just turned down.
-    fresh = [] if contest.task.kind is Kind.ANOTHER else prompts
-    is_first = not contest.drawn
-    if is_first:
-        _draw(context, contest, [itertools.islice(_lanes(prompts, fresh, 1)[0], 1)], math.inf)
-    shows_slip = is_first and contest.best and not contest.best.works
-    if not contest.settled and not shows_slip and contest.drawn == 1:
-        _draw(context, contest, [map(greedy, fresh[1:2])], deadline)
-    if not contest.settled and not shows_slip:
-        _draw(context, contest, _lanes(prompts, fresh[2:], slots), deadline)
+    likeliest = varied if contest.task.kind is Kind.ANOTHER else greedy
+    untried = [[likeliest(it) for it in prompts] for prompts in wordings]
+    first = untried[0].pop(0)
+    if is_first := not contest.drawn:
+        _draw(context, contest, [iter([first])], math.inf)
+    # A slip in the first sample is left for analysis to show.
+    if not is_first or not contest.best or contest.best.works:
+        _draw_alone(context, contest, untried, deadline)
+        if not contest.settled:
+            lanes = _lanes(contest, wordings, untried, min(info.slots, MOST_AT_ONCE))
+            _draw(context, contest, lanes, deadline)
     if not (best := contest.best):
         key = "workflow.unchanged" if contest.task.base else "workflow.no_code"
         raise Problem(key, samples=contest.drawn)
     return Written(best.code, best.verdict.check, contest.drawn)
 
 
-def _lanes(
-    prompts: Sequence[Prompt], untried: Sequence[Prompt], count: int
-) -> list[Iterator[Prompt]]:
-    """Each wording's likeliest answer, and then samples from the two best wordings.
+def _draw_alone(
+    context: Context, contest: Contest, untried: Sequence[list[Prompt]], deadline: float
+) -> None:
+    """The next prompt of each of the two best wordings, which is taken out of `untried`."""
+    crowded = deadline - context.services.budget * TOGETHER
+    for prompts in filter(None, untried[:2]):
+        if contest.settled or time.monotonic() > crowded:
+            return
+        prompt = prompts.pop(0)
+        # It would only be written again.
+        if prompts is untried[0] and context.replies[-1].text.startswith(prompt.prefill):
+            continue
+        _draw(context, contest, [iter([prompt])], deadline)
 
-    A lane samples from one prompt for a while, so that its slot need not read it again.
+
+def _briefer(wordings: list[list[Prompt]], contest: Contest) -> list[list[Prompt]]:
+    """A function far longer than the likeliest ones is rambling, and holds its lane for nothing."""
+    task = contest.task
+    if not task.is_function or not contest.candidates:
+        return wordings
+    longest = max(len(it.code) for it in contest.candidates.values()) - len(task.signature.stub)
+    room = max(BRIEF_TOKENS, int(longest / CHARACTERS_PER_TOKEN))
+    return [[replace(it, max_tokens=min(it.max_tokens, room)) for it in own] for own in wordings]
+
+
+def _lanes(
+    contest: Contest, wordings: list[list[Prompt]], untried: list[list[Prompt]], count: int
+) -> list[Iterator[Prompt]]:
+    """The untried prompts, and then samples from the best wordings.
+
+    A lane stays with one wording for as long as it can, so that its slot need not read it again.
+    Spare lanes take the wording that is quickest to read.
     """
+    best = _briefer(wordings[:SAMPLED], contest)
+    shortest = min(best, key=lambda own: len(own[0].messages[-1].content + own[0].prefill))
     lanes: list[Iterator[Prompt]] = []
     for at in range(count):
-        own = prompts[:SAMPLED] if count < SAMPLED else [prompts[at % min(SAMPLED, len(prompts))]]
-        runs = (it for it in itertools.cycle(own) for _ in range(4))
-        lanes.append(itertools.chain(map(greedy, untried[at::count]), map(varied, runs)))
+        own = best[at::count] or [shortest]
+        runs = (varied(it, contest.sameness) for each in itertools.cycle(own) for it in each * 2)
+        lanes.append(itertools.chain(*untried[at::count], runs))
     return lanes
 
 
 def _draw(
     context: Context, contest: Contest, lanes: Sequence[Iterator[Prompt]], deadline: float
 ) -> None:
-    """The first round has no deadline, and leaves its slips for analysis to show."""
+    """The first round has no deadline, and its slips are not mended."""
     limit = deadline
 
     def note_progress() -> None:

@@ -1,6 +1,7 @@
 """What a request says of the code's shape: a pasted stub, or a signature in a sentence."""
 
 import builtins
+import inspect
 import re
 import textwrap
 from collections.abc import Sequence
@@ -28,12 +29,22 @@ INTRODUCED = re.compile(r"(?:^|`|\b(?:write|function|implement|def|need|make|cre
 
 @dataclass(frozen=True)
 class Signature:
-    """`parameters` is `None` where the model may choose. `stub` is the user's code to continue."""
+    """`parameters` is `None` where the model may choose.
+
+    `stub` is the user's code to continue, and `header` is that code without its last docstring.
+    """
 
     name: str = ""
     parameters: str | None = None
     returns: str = ""
     stub: str = ""
+    header: str = ""
+    indent: str = "    "
+
+    @property
+    def docstring(self) -> str:
+        quoted = self.stub[len(self.header) :].strip().lstrip("ru")
+        return inspect.cleandoc(quoted[3:-3])
 
 
 def find_stub(text: str) -> Signature | None:
@@ -42,11 +53,13 @@ def find_stub(text: str) -> Signature | None:
     last = text.rfind("\ndef ") + 1
     if not (found := STUB.match(text, last)):
         return None
-    end = found.end("docstring") if found["docstring"] else found.start() + _header_length(found[0])
+    colon = found.start() + _header_length(found[0])
+    end = found.end("docstring") if found["docstring"] else colon
     for start in list(CODE_LINE.finditer(text, 0, last + 4))[:8]:
         stub = text[start.start() : end]
         if python_tree(stub if found["docstring"] else f"{stub}\n pass"):
-            return Signature(found[1], stub=stub)
+            header = text[start.start() : colon]
+            return Signature(found[1], stub=stub, header=header, indent=found[3] or "    ")
     return None
 
 

@@ -74,9 +74,25 @@ class Task:
     def wants_class(self) -> bool:
         return bool(re.search(r"\bclass\b|类(?![型似])", self.requirement))
 
+    @property
+    def is_function(self) -> bool:
+        return self.signature.name[:1].islower() and not self.whole
+
+    @property
+    def beside_stub(self) -> str:
+        words = self.requirement.replace(self.signature.stub, "")
+        return words.replace("```python", "").strip("`\n ")
+
+    @property
+    def prose(self) -> str:
+        """The request's words: of a stub, its docstring and what was said beside it."""
+        stub = self.signature
+        words = f"{self.beside_stub}\n{stub.docstring}".strip()
+        return (words or stub.header) if stub.stub else self.requirement
+
     @cached_property
     def summary(self) -> str:
-        return summary_of(self.requirement, self.signature.name)
+        return summary_of(self.prose, self.signature.name)
 
     def lacking(self, code: str) -> list[str]:
         return [words for words, sign in self.features.items() if not re.search(sign, code)]

@@ -61,17 +61,9 @@ def repair(context: Context, bench: Bench, broken: Attempt) -> Repair:
 
 
 def mend_slips(
-    code: str,
-    language: str,
-    examples: Sequence[Example],
-    runner: Runner | None,
-    *,
-    search_seconds: float = 0,
+    code: str, language: str, examples: Sequence[Example], runner: Runner | None
 ) -> str | None:
-    """Failing code that a model wrote, mended by rule; None if it works or no rule mends it.
-
-    With `search_seconds` and examples, small edits of its logic are tried for that long too.
-    """
+    """Failing code that a model wrote, mended by rule; None if it works or no rule mends it."""
     if not can_repair(code, language):
         return None
     deadline = time.monotonic() + SLIP_SECONDS
@@ -80,8 +72,6 @@ def mend_slips(
     if broken.works:
         return None
     best = by_rule(bench, broken)
-    if not best.works and search_seconds and examples:
-        best = by_search(replace(bench, deadline=time.monotonic() + search_seconds), best) or best
     return with_line_ends(code, best.code) if best.works else None
 
 

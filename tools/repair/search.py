@@ -8,6 +8,7 @@ from dataclasses import replace
 from tools.checking.syntax import syntax_error
 from tools.checking.trials import trial_calls
 from tools.repair.bench import ASSERTION, Attempt, Bench
+from tools.repair.fuel import fuelled
 from tools.repair.guards import cheats
 from tools.repair.mutations import mutations
 from tools.repair.source import Source, lines_of
@@ -22,11 +23,6 @@ ENOUGH_TESTS = 3
 # How much weight an edit can make up by keeping the code's other behaviour.
 LEEWAY = 3
 JAVASCRIPT_TEST = re.compile(r"^(?:console\.)?assert\b.*\);?$", re.M)
-# Many edits make a loop endless. Counting its turns ends it far sooner than a timer would.
-FUEL = {
-    "python": "\n_fuel = iter(range(1, 20_000)).__next__\n",
-    "javascript": "\nfunction _fuel() { if ((_fuel.n = (_fuel.n | 0) + 1) > 2e5) throw 0; }\n",
-}
 
 
 def by_search(bench: Bench, broken: Attempt) -> Attempt | None:
@@ -44,8 +40,8 @@ def by_search(bench: Bench, broken: Attempt) -> Attempt | None:
             break
         if code == broken.code or (syntax_error(code, bench.language) and not bench.newer_syntax):
             continue
-        fuelled = _fuelled(Source(code, bench.language))
-        if fuelled != code and not quick.attempt(fuelled).works:
+        bounded = fuelled(Source(code, bench.language))
+        if bounded != code and not quick.attempt(bounded).works:
             continue
         tried = quick.attempt(code, (*broken.whys, "logic"))
         # An edit that leaves lines dead has got round the test rather than met it.
@@ -84,7 +80,7 @@ def _behaviour(bench: Bench, code: str, calls: list[str]) -> list[str]:
     tests = [source.span(it) for it in source.find(ast.Assert)]
     tests = tests or [it.span() for it in JAVASCRIPT_TEST.finditer(source.masked)]
     untested = Source(source.splice(*((*span, "0") for span in tests)), bench.language)
-    run = bench.run(Program(_fuelled(untested), bench.language, calls, bench.seconds), code)
+    run = bench.run(Program(fuelled(untested), bench.language, calls, bench.seconds), code)
     returned = (it.value for it in run.probed if not it.crash)
     return re.findall(r"[-\w.]+", " ".join([run.stdout, *returned])[:2000])
 
@@ -103,13 +99,3 @@ def _suspects(source: Source, broken: Attempt, with_prints: bool) -> list[int]:
     inside = {n for n in lines if n in ran}
     lines = [n for n in lines if not inside or not inside.isdisjoint(range(n - 3, n + 4))]
     return sorted(sorted(lines, key=lambda n: (n not in ran, abs(n - failing)))[:MOST_LINES])
-
-
-def _fuelled(source: Source) -> str:
-    if source.language == "python":
-        tests = [source.span(loop.test) for loop in source.find(ast.While)]
-        splices = [(a, b, f"_fuel() and ({source.code[a:b]})") for a, b in tests]
-    else:
-        loops = re.finditer(r"\bwhile ?\(|\bfor ?\([^;\n]*;(?= ?[^\s;])", source.masked)
-        splices = [(it.end(), it.end(), "_fuel(), ") for it in loops]
-    return FUEL[source.language] + source.splice(*splices) if splices else source.code

@@ -47,7 +47,7 @@ def test_a_looping_reply_is_given_up():
 
 def test_code_that_was_cut_off_is_not_code():
     task = describe("write f(n)", "", "", Focus())
-    assert code_in(Reply(f"```python\n{CODE}", cut_off=True), task) is None
+    assert code_in(Reply(f"```python\n{CODE.rstrip()}", cut_off=True), task) is None
     assert code_in(Reply(f"```python\n{CODE}```\nIt works by", cut_off=True), task) == CODE
 
 
@@ -60,4 +60,27 @@ def test_the_models_asserts_become_plain_calls():
 def test_without_prefill_every_prompt_holds_the_request(words):
     prompts = prompts_for(describe(words, "", "", Focus()), ModelInfo("any", "any"))
     assert prompts
-    assert all("to double" in it.messages[-1].content for it in prompts)
+    assert all("to double" in it.messages[-1].content for [it] in prompts)
+
+
+def test_a_function_ends_with_its_last_return():
+    branching = "def f(n):\n    if n:\n        return 1\n    return max(\n        n, 2)\n"
+    assert heard("write f(n)", f"```python\n{CODE}\n\nUNREAD")[0].endswith("n * 2\n")
+    assert heard("write f(n)", f"```python\n{branching}```")[1] == branching
+
+
+@pytest.mark.parametrize("indent", ["    ", "  ", "\t"])
+def test_every_wording_of_a_stub_gives_the_users_own_docstring_back(indent):
+    stub = 'import math\n\ndef f(n):\n\t"""Double it.\n\t>>> f(2)\n\t4\n\t"""'.replace("\t", indent)
+    task = describe(stub, "", "", Focus())
+    wordings = prompts_for(task, ModelInfo("any", "any", supports_prefill=True))
+    assert [">>>" in it[0].prefill + it[0].messages[0].content for it in wordings] == [1, 0, 1]
+    for plain, returning in wordings:
+        body = returning.prefill.removeprefix(plain.prefill) + " n * 2\n```"
+        assert code_in(Reply(plain.prefill + body), task) == f"{stub}\n{indent}return n * 2\n"
+
+
+def test_the_models_own_docstring_gives_way_to_the_users():
+    stub = 'def f(n):\n    """Double it."""'
+    reply = '```python\ndef f(n):\n    """Twice n."""\n    return n * 2\n```'
+    assert heard(stub, reply)[1] == f"{stub}\n    return n * 2\n"

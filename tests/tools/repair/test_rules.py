@@ -80,10 +80,9 @@ def test_a_date_format_takes_the_separators_of_its_date(runner):
     assert mend_slips(code, "python", [], runner) == code.replace("/", ".")
 
 
-def test_logic_is_searched_only_on_request(runner):
+def test_wrong_logic_is_no_slip(runner):
     code, examples = "def f(n):\n    return sum(range(n))\n", [Example("f(4)", "10")]
     assert mend_slips(code, "python", examples, runner) is None
-    assert "range(n + 1)" in mend_slips(code, "python", examples, runner, search_seconds=60)
 
 
 def test_code_that_works_is_left_alone(runner):
