@@ -14,6 +14,8 @@ from tools.runtime.events import Prose
 from tools.runtime.model import Prompt, Said
 
 QUESTIONS = 30
+WARM_UP = [f"{word}, how are you?" for word in ("Hi", "Morning", "Evening", "So", "Well", "Oh")]
+WARM_UP += [f"{word}，最近怎么样？" for word in ("你好", "早上好", "晚上好")]
 TURNS = 1000
 LOG_LINES = 50_000
 
@@ -35,10 +37,11 @@ def first_token(assistant, questions, label):
         return None
 
     for seconds, times in ((bare_seconds, bare), (own_seconds, own)):
-        for question in questions:
+        # Each side's instructions are first put back in the slots that the other side used.
+        for question in [*WARM_UP, *questions]:
             times.append(seconds(question))
             time.sleep(0.3)  # The abandoned reply winds down.
-    pairs = [(b, o) for b, o in zip(bare, own, strict=True) if o][1:]
+    pairs = [(b, o) for b, o in [*zip(bare, own, strict=True)][len(WARM_UP) :] if o]
     bare, own = (statistics.median(times) * 1000 for times in zip(*pairs, strict=True))
     name = context.model.info.name
     print(f"First token, {label}: {own:.0f} ms, bare {bare:.0f}; ratio {own / bare:.2f} ({name})")
@@ -80,6 +83,5 @@ if __name__ == "__main__":
     with started() as assistant:
         asked = [case["text"] for case in suite("routing") if case["tool"] == "none"][:QUESTIONS]
         first_token(assistant, sorted(asked, key=str.isascii), "one language at a time")
-        # The instructions differ by language, so each change has some of them read again.
         first_token(assistant, asked, "languages mixed")
         growth(assistant)
