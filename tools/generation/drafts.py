@@ -21,7 +21,7 @@ DEFINING = re.compile(
     r"|(?:#|//)(?!.*(?i:example|test|usage|driver|demo|示例|测试))"
 )
 COMMENT_TAIL = re.compile(r"(?:\n(?:#|//).*|\n)*\Z")
-DOCSTRING = r'''\s+(?s:""".*?""")'''
+DOCSTRING = r"\s+(?s:(\"{3}|'{3}).*?\1)"
 REPEATS = 4
 
 
@@ -62,7 +62,7 @@ def _with_stub(code: str, signature: Signature) -> str:
     start = signature.header.rfind("def ")
     above, header = stub[:start], signature.header[start:]
     if stub[start:] not in code:
-        own = rf"{re.escape(header)}(?:{DOCSTRING})?(?=\n+{signature.indent}\S)"
+        own = rf"{re.escape(header)}(?:{DOCSTRING})?(?=[ \t]*\n(?:[ \t]*\n)*{signature.indent}\S)"
         code = re.sub(own, lambda _: stub[start:], code, count=1)
     # A model whose answer could not be started for it may leave out what the stub began with.
     return code if above.strip() in code else above + code
@@ -88,8 +88,12 @@ def _has_returned(code: str, task: Task) -> bool:
     """Nothing in a function can follow its last `return`, so the next line is not waited for."""
     if task.language != "python" or not task.is_function:
         return False
-    last = re.search(rf"\n{task.signature.indent}return\b.*\n\s*\Z", code)
-    return bool(last) and not _calls_unknown(code) and _is_complete(code, task)
+    if not re.search(r"\n[ \t]+return\b.*\n\s*\Z", code) or not (tree := python_tree(code)):
+        return False
+    match tree.body:
+        case [*_, ast.FunctionDef(body=[*_, ast.Return()])]:
+            return not _calls_unknown(code) and _is_complete(code, task)
+    return False
 
 
 def _is_complete(code: str, task: Task) -> bool:

@@ -17,6 +17,7 @@ from tools.generation.task import Task
 from tools.repair.fault import Function, first_statement, parameters
 from tools.repair.mutations import Mutation, mutations
 from tools.repair.source import Source, lines_of
+from tools.runtime.request import Example
 
 LAST_STEPS = (
     *(f"{name}({{}})" for name in ("sum", "len", "max", "min", "abs", "round", "sorted")),
@@ -36,24 +37,29 @@ ATOMS = (ast.Name, ast.Call, ast.Subscript, ast.Attribute, ast.List, ast.ListCom
 Parts = Mapping[str, Mapping[str, set[str]]]
 
 
-def edits_of(samples: Sequence[str], task: Task) -> Iterator[Mutation]:
-    """Weighted as mutations are. What the user wrote in a stub is never edited."""
+def edits_of(samples: Sequence[str], task: Task) -> Iterator[tuple[str, Iterator[Mutation]]]:
+    """Each sample with its edits, weighted as mutations are."""
     sources = [Source(code, task.language) for code in samples]
     parts: dict[str, dict[str, set[str]]] = defaultdict(dict)
     for source in sources:
         for role, node in _roles(source.tree):
             parts[role][source.text(node)] = _names(node)
-    stub = task.signature.stub
     for source in sources:
-        start = source.line_at(source.code.find(stub) + len(stub)) if stub else 0
-        lines = [n for n in source.numbers if n > start and not re.match(FIXED, source.bare(n))]
-        yield from mutations(source, lines)
-        for function in source.tree.body:
-            if isinstance(function, Function) and function.body[-1].lineno > start:
-                yield from _added(source, function)
-                yield from _dropped(source, function)
-                yield from _borrowed(source, function, parts)
-                yield from _guarded(source, function, task)
+        yield source.code, _edits(source, task, parts)
+
+
+def _edits(source: Source, task: Task, parts: Parts) -> Iterator[Mutation]:
+    """What the user wrote in a stub is never edited."""
+    stub = task.signature.stub
+    start = source.line_at(source.code.find(stub) + len(stub)) if stub else 0
+    lines = [n for n in source.numbers if n > start and not re.match(FIXED, source.bare(n))]
+    yield from mutations(source, lines)
+    for function in source.tree.body:
+        if isinstance(function, Function) and function.body[-1].lineno > start:
+            yield from _added(source, function)
+            yield from _dropped(source, function)
+            yield from _borrowed(source, function, parts)
+            yield from _guarded(source, function, task)
 
 
 def _added(source: Source, function: Function) -> Iterator[Mutation]:
@@ -93,14 +99,19 @@ def _borrowed(source: Source, function: Function, parts: Parts) -> Iterator[Muta
 
 def _guarded(source: Source, function: Function, task: Task) -> Iterator[Mutation]:
     """An example with an empty argument states a rule, which no other input can reveal."""
+    names = parameters(function)
     for example in task.examples:
-        call = expression(example.call)
-        if isinstance(call, ast.Call) and not example.expected.startswith(SPECIAL):
-            for name, argument in zip(parameters(function), call.args, strict=False):
-                if (empty := ast.unparse(argument)) in EMPTY:
-                    test = f"if {name} == 0:" if empty == "0" else f"if not {name}:"
-                    answer = f"{source.step}return {example.expected}"
-                    yield 9, source.before(first_statement(function).lineno, test, answer)
+        for at, empty in empty_arguments(example).items():
+            if at < len(names) and not example.expected.startswith(SPECIAL):
+                test = f"if {names[at]} == 0:" if empty == "0" else f"if not {names[at]}:"
+                answer = f"{source.step}return {example.expected}"
+                yield 9, source.before(first_statement(function).lineno, test, answer)
+
+
+def empty_arguments(example: Example) -> dict[int, str]:
+    call = expression(example.call)
+    arguments = map(ast.unparse, call.args if isinstance(call, ast.Call) else ())
+    return {at: it for at, it in enumerate(arguments) if it in EMPTY}
 
 
 def _roles(tree: ast.AST) -> Iterator[tuple[str, ast.expr]]:

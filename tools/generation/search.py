@@ -12,7 +12,7 @@ from tools.generation.prompts import CHARACTERS_PER_TOKEN, prompts_for
 from tools.generation.sampling import greedy, samples, varied
 from tools.generation.task import Kind
 from tools.runtime.context import Context
-from tools.runtime.model import Prompt
+from tools.runtime.model import ModelInfo, Prompt
 from tools.runtime.result import Result
 from tools.runtime.translations import Problem
 from tools.runtime.views import Check
@@ -50,8 +50,7 @@ def search(context: Context, contest: Contest, deadline: float) -> Written:
     if not is_first or not contest.best or contest.best.works:
         _draw_alone(context, contest, untried, deadline)
         if not contest.settled:
-            lanes = _lanes(contest, wordings, untried, min(info.slots, MOST_AT_ONCE))
-            _draw(context, contest, lanes, deadline)
+            _draw(context, contest, _lanes(contest, wordings, untried, info), deadline)
     if not (best := contest.best):
         key = "workflow.unchanged" if contest.task.base else "workflow.no_code"
         raise Problem(key, samples=contest.drawn)
@@ -73,10 +72,11 @@ def _draw_alone(
         _draw(context, contest, [iter([prompt])], deadline)
 
 
-def _briefer(wordings: list[list[Prompt]], contest: Contest) -> list[list[Prompt]]:
+def _briefer(wordings: list[list[Prompt]], contest: Contest, can_start: bool) -> list[list[Prompt]]:
     """A function far longer than the likeliest ones is rambling, and holds its lane for nothing."""
     task = contest.task
-    if not task.is_function or not contest.candidates:
+    # Where its answer is not started for it, a model writes the header and docstring too.
+    if not (task.is_function and contest.candidates and can_start):
         return wordings
     longest = max(len(it.code) for it in contest.candidates.values()) - len(task.signature.stub)
     room = max(BRIEF_TOKENS, int(longest / CHARACTERS_PER_TOKEN))
@@ -84,15 +84,16 @@ def _briefer(wordings: list[list[Prompt]], contest: Contest) -> list[list[Prompt
 
 
 def _lanes(
-    contest: Contest, wordings: list[list[Prompt]], untried: list[list[Prompt]], count: int
+    contest: Contest, wordings: list[list[Prompt]], untried: list[list[Prompt]], info: ModelInfo
 ) -> list[Iterator[Prompt]]:
     """The untried prompts, and then samples from the best wordings.
 
     A lane stays with one wording for as long as it can, so that its slot need not read it again.
     Spare lanes take the wording that is quickest to read.
     """
-    best = _briefer(wordings[:SAMPLED], contest)
+    best = _briefer(wordings[:SAMPLED], contest, info.supports_prefill)
     shortest = min(best, key=lambda own: len(own[0].messages[-1].content + own[0].prefill))
+    count = min(info.slots, MOST_AT_ONCE)
     lanes: list[Iterator[Prompt]] = []
     for at in range(count):
         own = best[at::count] or [shortest]

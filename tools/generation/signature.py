@@ -15,10 +15,11 @@ from tools.runtime.request import Example
 
 NAME = r"[A-Za-z_]\w*"
 CODE_LINE = re.compile(r"^(?:def |from \S+ import |import \w|@\w)", re.M)
+PLACEHOLDERS = r"(?:\s+(?:pass\b|\.\.\.|raise NotImplementedError.*))*+"
 STUB = re.compile(
     r"^def (\w+)\((?:[^\n]|\n[ )]){0,1000}?:[ \t]*(?:#.*)?\n"
     r"(?P<docstring>\s*?([ \t]+)[ru]?(\"\"\"|''')(?s:.*?)\4)?"
-    r"(?:\s+(?:pass\b|\.\.\.|#.*|raise NotImplementedError.*))*+(?!\s*\n[ \t]+\S)(?![ \t]*\S)",
+    rf"{PLACEHOLDERS}(?:\s+#.*{PLACEHOLDERS})*+(?!\s*\n[ \t]+\S)(?![ \t]*\S)",
     re.M,
 )
 MENTION = re.compile(
@@ -53,12 +54,13 @@ def find_stub(text: str) -> Signature | None:
     last = text.rfind("\ndef ") + 1
     if not (found := STUB.match(text, last)):
         return None
-    colon = found.start() + _header_length(found[0])
-    end = found.end("docstring") if found["docstring"] else colon
+    documented = found.start("docstring") - 1
+    header_end = documented if found["docstring"] else found.start() + _header_length(found[0])
+    end = max(found.end("docstring"), header_end)
     for start in list(CODE_LINE.finditer(text, 0, last + 4))[:8]:
         stub = text[start.start() : end]
         if python_tree(stub if found["docstring"] else f"{stub}\n pass"):
-            header = text[start.start() : colon]
+            header = text[start.start() : header_end]
             return Signature(found[1], stub=stub, header=header, indent=found[3] or "    ")
     return None
 

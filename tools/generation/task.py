@@ -11,7 +11,7 @@ from tools.checking.literals import STRING
 from tools.checking.outline import definitions, entry_points, has_statements
 from tools.checking.verdict import BUILT_IN, BUILT_IN_JAVASCRIPT, CALLEE
 from tools.generation.glossary import in_english
-from tools.generation.signature import Signature, find_signature, find_stub, header_of
+from tools.generation.signature import PLACEHOLDERS, Signature, find_signature, find_stub, header_of
 from tools.generation.summary import summary_of
 from tools.runtime import languages
 from tools.runtime.languages import RUNNABLE
@@ -80,15 +80,16 @@ class Task:
 
     @property
     def beside_stub(self) -> str:
-        words = self.requirement.replace(self.signature.stub, "")
+        before, _, after = self.requirement.partition(self.signature.stub)
+        words = before + re.sub(rf"\A{PLACEHOLDERS}", "", after)
         return words.replace("```python", "").strip("`\n ")
 
     @property
     def prose(self) -> str:
         """The request's words: of a stub, its docstring and what was said beside it."""
-        stub = self.signature
-        words = f"{self.beside_stub}\n{stub.docstring}".strip()
-        return (words or stub.header) if stub.stub else self.requirement
+        if not self.signature.stub:
+            return self.requirement
+        return f"{self.beside_stub}\n{self.signature.docstring}".strip() or self.signature.header
 
     @cached_property
     def summary(self) -> str:

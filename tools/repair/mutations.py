@@ -49,7 +49,7 @@ def _moves(source: Source, line: int) -> Iterator[Mutation]:
     braces = source.language != "python"
     if braces and (len(block) > 1 or source.bare(line).strip().startswith("}")):
         return
-    if head and source.bare(line).strip() == "else:":
+    if head and len(block) > 1 and source.bare(line).strip() == "else:":
         # `else: return False` inside a search loop gives up after the first item.
         body = range(line + 1, block.stop)
         moved = Source(source.shift(body, source.indent(head)))

@@ -80,7 +80,26 @@ def test_every_wording_of_a_stub_gives_the_users_own_docstring_back(indent):
         assert code_in(Reply(plain.prefill + body), task) == f"{stub}\n{indent}return n * 2\n"
 
 
-def test_the_models_own_docstring_gives_way_to_the_users():
+@pytest.mark.parametrize("own", ['    """Twice n."""\n', "    '''Twice n.'''\n", "    \n", ""])
+def test_the_models_own_docstring_gives_way_to_the_users(own):
     stub = 'def f(n):\n    """Double it."""'
-    reply = '```python\ndef f(n):\n    """Twice n."""\n    return n * 2\n```'
-    assert heard(stub, reply)[1] == f"{stub}\n    return n * 2\n"
+    _, code = heard(stub, f"```python\ndef f(n):\n{own}    return n * 2\n```")
+    assert code.split() == f"{stub} return n * 2".split()
+
+
+@pytest.mark.parametrize("indent", ["  ", "    ", "\t"])
+def test_an_inner_return_does_not_end_a_function(indent):
+    code = "def f(n):\n\tif not n:\n\t\treturn 0\n\treturn 1\n".replace("\t", indent)
+    assert heard("write f(n)", f"```python\n{code}```")[1] == code
+
+
+@pytest.mark.parametrize(
+    ("pasted", "prose"),
+    [
+        ('def f(x):  # noqa\n    """Double x."""\n    pass', "Double x."),
+        ("add them\ndef f(a, b):\n    raise NotImplementedError", "add them"),
+        ("def add(a, b):\n    pass", "def add(a, b):"),
+    ],
+)
+def test_a_stubs_prose_holds_no_placeholder(pasted, prose):
+    assert describe(pasted, "", "", Focus()).prose == prose

@@ -1,8 +1,10 @@
 import math
+import random
 
 import pytest
 
 from tools.generation.choosing import Contest
+from tools.generation.edits import edits_of
 from tools.generation.fitting import can_fit, fit
 from tools.generation.task import describe
 from tools.runtime.request import Focus
@@ -27,14 +29,14 @@ def function(*lines):
 @pytest.mark.parametrize(
     ("examples", "wrong", "right"),
     [
-        ("f(['Ab', 'c']) -> 'ab-c'", ["return '-'.join(xs)"], ["return '-'.join(xs).lower()"]),
+        ("f(['Ab', 'cd']) -> 'ab-cd'", ["return '-'.join(xs)"], ["return '-'.join(xs).lower()"]),
         (
             "f([7, 12, 30]) -> 49, f([-8, 3]) -> -5",
             ["if min(xs) < 0:", "    return None", "return sum(xs)"],
             ["return sum(xs)"],
         ),
         (
-            "f([]) -> None, f([4, 19]) -> 19",
+            "f([]) -> None, f([4, 19]) -> 19, f([75, 2]) -> 75",
             ["return max(xs)"],
             ["if not xs:", "    return None", "return max(xs)"],
         ),
@@ -72,6 +74,25 @@ def test_javascript_is_edited_too(fitted):
     assert code == wrong.replace("x > 10", "x >= 10")
 
 
+def test_unnamed_examples_test_each_sample_by_its_own_name(fitted):
+    other = "def flip(text):\n    words = text.split()\n    return ' '.join(words)\n"
+    code = fitted(
+        "a function: 'a bc' -> 'bc a', 'x y' -> 'y x'", "def g(s):\n    return 1\n", other
+    )
+    assert code.startswith("def flip") and "[::-1]" in code
+
+
+def test_no_broken_sample_breaks_the_editing():
+    lines = ["if xs:", "else:", "for x in xs:", "while n:", "return xs", "n = 0", "(", "try:", "}"]
+    rng = random.Random(0)
+    for language in ("python", "javascript"):
+        task = describe("write f(xs): f([]) -> 0, f([1]) -> 1", language, "", Focus())
+        for _ in range(300):
+            body = (rng.choice(["", "  ", "    "]) + it for it in rng.choices(lines, k=4))
+            [(_, edits)] = edits_of([function(*body)], task)
+            assert all(1 <= weight <= 9 and code for weight, code in edits)
+
+
 def test_nothing_is_tried_after_the_deadline(fitted):
     assert fitted("write f(xs): f([1, 20]) -> [20, 1]", function("return xs"), deadline=0) is None
 
@@ -83,6 +104,8 @@ def test_nothing_is_tried_after_the_deadline(fitted):
         ("f(1) -> 4, f(2) -> 7", False),
         ("f(1) -> 4, f(2) -> 7, f(5) -> 0", True),
         ("f(3) -> [1, 2, 3]", True),
+        ("f(1) -> None, f(2) -> None", False),
+        ("f([]) -> 'no data'", False),
     ],
 )
 def test_short_results_are_too_easy_to_meet_by_luck(examples, enough):
