@@ -12,6 +12,7 @@ from tools.runtime.model import ModelInfo, Prompt, Said
 from tools.runtime.translations import Phrase
 from tools.runtime.views import fenced
 
+EXPRESSION_TOKENS = 72
 FUNCTION_TOKENS = 320
 PROGRAM_TOKENS = 700
 CHARACTERS_PER_TOKEN = 2.5
@@ -38,21 +39,21 @@ def prompts_for(task: Task, info: ModelInfo) -> list[list[Prompt]]:
     fence = f"```{task.language}\n"
     return [
         [
-            Prompt([Said("user", it.asked)], prefill=(fence + start).rstrip("\n"), max_tokens=cap)
-            for start in _starts(it.start, task)
+            Prompt([Said("user", it.asked)], prefill=(fence + start).rstrip("\n"), max_tokens=most)
+            for start, most in _starts(it.start, cap, task)
         ]
         for it in dict.fromkeys(wordings)
     ]
 
 
-def _starts(start: str, task: Task) -> Iterator[str]:
+def _starts(start: str, cap: int, task: Task) -> Iterator[tuple[str, int]]:
     """A body is also begun with `return`, where there are examples to judge what follows.
 
     One expression takes few tokens, is often right where a loop is not, and needs no new prompt.
     """
-    yield start
+    yield start, cap
     if task.examples and start[-1:].isspace():
-        yield start + " " * start.endswith(" ") + "return"
+        yield start + " " * start.endswith(" ") + "return", EXPRESSION_TOKENS
 
 
 def docstrings_of(task: Task) -> tuple[str, str]:

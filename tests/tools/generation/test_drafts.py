@@ -76,6 +76,7 @@ def test_every_wording_of_a_stub_gives_the_users_own_docstring_back(indent):
     wordings = prompts_for(task, ModelInfo("any", "any", supports_prefill=True))
     assert [">>>" in it[0].prefill + it[0].messages[0].content for it in wordings] == [1, 0, 1]
     for plain, returning in wordings:
+        assert returning.max_tokens < plain.max_tokens / 4
         body = returning.prefill.removeprefix(plain.prefill) + " n * 2\n```"
         assert code_in(Reply(plain.prefill + body), task) == f"{stub}\n{indent}return n * 2\n"
 
