@@ -21,7 +21,7 @@ LOG_LINES = 50_000
 
 
 def first_token(assistant, questions, label):
-    """The bare backend gets the question alone. Each side runs through all of them in turn."""
+    """The bare backend gets the question alone. The sides take turns, as the host's speed drifts."""
     context, bare, own = Context(assistant.services), [], []
 
     def bare_seconds(question):
@@ -36,9 +36,9 @@ def first_token(assistant, questions, label):
                 return time.perf_counter() - began
         return None
 
-    for seconds, times in ((bare_seconds, bare), (own_seconds, own)):
-        # Each side's instructions are first put back in the slots that the other side used.
-        for question in [*WARM_UP, *questions]:
+    # The warm-up leaves each side's instructions in slots of its own.
+    for question in [*WARM_UP, *questions]:
+        for seconds, times in ((bare_seconds, bare), (own_seconds, own)):
             times.append(seconds(question))
             time.sleep(0.3)  # The abandoned reply winds down.
     pairs = [(b, o) for b, o in [*zip(bare, own, strict=True)][len(WARM_UP) :] if o]
