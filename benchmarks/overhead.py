@@ -13,20 +13,25 @@ from tools.runtime.context import Context
 from tools.runtime.events import Prose
 from tools.runtime.model import Prompt, Said
 
-QUESTIONS = 30
 WARM_UP = [f"{word}, how are you?" for word in ("Hi", "Morning", "Evening", "So", "Well", "Oh")]
 WARM_UP += [f"{word}，最近怎么样？" for word in ("你好", "早上好", "晚上好")]
 TURNS = 1000
 LOG_LINES = 50_000
 
 
+def questions():
+    cases = [case for folder in ("", "set-a/", "set-c/") for case in suite(f"{folder}routing")]
+    return [case["text"] for case in cases if case["tool"] == "none"]
+
+
 def first_token(assistant, questions, label):
-    """The bare backend gets the question alone. The sides take turns, as the host's speed drifts."""
+    """The bare backend gets the question alone. They take turns, as the host's speed drifts."""
     context, bare, own = Context(assistant.services), [], []
 
     def bare_seconds(question):
         began = time.perf_counter()
-        context.ask(Prompt([Said("user", question)], max_tokens=1))
+        # Like Granule's, this is the first text: a Chinese character may take several tokens.
+        context.ask(Prompt([Said("user", question)]), lambda delta: True)
         return time.perf_counter() - began
 
     def own_seconds(question):
@@ -43,8 +48,8 @@ def first_token(assistant, questions, label):
             time.sleep(0.3)  # The abandoned reply winds down.
     pairs = [(b, o) for b, o in [*zip(bare, own, strict=True)][len(WARM_UP) :] if o]
     bare, own = (statistics.median(times) * 1000 for times in zip(*pairs, strict=True))
-    name = context.model.info.name
-    print(f"First token, {label}: {own:.0f} ms, bare {bare:.0f}; ratio {own / bare:.2f} ({name})")
+    times = f"{own:.0f} ms, bare {bare:.0f}; ratio {own / bare:.2f}"
+    print(f"First token, {label}: {times} ({len(pairs)} questions, {context.model.info.name})")
 
 
 def diagnose_from_cold():
@@ -81,7 +86,7 @@ def growth(assistant):
 if __name__ == "__main__":
     diagnose_from_cold()
     with started() as assistant:
-        asked = [case["text"] for case in suite("routing") if case["tool"] == "none"][:QUESTIONS]
+        asked = questions()
         first_token(assistant, sorted(asked, key=str.isascii), "one language at a time")
         first_token(assistant, asked, "languages mixed")
         growth(assistant)
