@@ -42,7 +42,7 @@ class Observation:
 def probes_for(examples: Sequence[Example], language: str) -> Iterator[str]:
     """Two for each example: the call, made once, and then the comparison."""
     for example in examples:
-        expected = example.expected if _is_value(example.expected) else "0"
+        expected = example.expected if is_value(example.expected) else "0"
         if language != "python":
             yield f"(globalThis.__got__ = {example.call})"
             yield f"Promise.resolve(__got__).then((got) => {SAME_IN_JAVASCRIPT}(got, {expected}))"
@@ -88,7 +88,7 @@ def is_slip(probed: Probed) -> bool:
     return bool(probed.crash and probed.crash.error_type in ("NameError", "ReferenceError"))
 
 
-def _is_value(expected: str) -> bool:
+def is_value(expected: str) -> bool:
     return bool(expected) and not expected.startswith(SPECIAL)
 
 

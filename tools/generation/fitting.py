@@ -3,9 +3,8 @@
 import time
 from collections.abc import Iterator, Mapping, Sequence
 
-from tools.checking.examples import SPECIAL
 from tools.checking.literals import CONSTANTS
-from tools.checking.observations import SAME_IN_JAVASCRIPT
+from tools.checking.observations import SAME_IN_JAVASCRIPT, is_value
 from tools.checking.verdict import bind
 from tools.generation.choosing import Contest
 from tools.generation.edits import edits_of, empty_arguments
@@ -57,7 +56,7 @@ def fit(contest: Contest, deadline: float) -> bool:
 
 
 def _values(examples: Sequence[Example]) -> list[Example]:
-    return [it for it in examples if it.expected and not it.expected.startswith(SPECIAL)]
+    return [it for it in examples if is_value(it.expected)]
 
 
 def _evidence(expected: str) -> int:
