@@ -54,9 +54,10 @@ def find_stub(text: str) -> Signature | None:
     last = text.rfind("\ndef ") + 1
     if not (found := STUB.match(text, last)):
         return None
-    documented = found.start("docstring") - 1
-    header_end = documented if found["docstring"] else found.start() + _header_length(found[0])
-    end = max(found.end("docstring"), header_end)
+    if found["docstring"]:
+        header_end, end = found.start("docstring") - 1, found.end("docstring")
+    else:
+        header_end = end = found.start() + _header_length(found[0])
     for start in list(CODE_LINE.finditer(text, 0, last + 4))[:8]:
         stub = text[start.start() : end]
         if python_tree(stub if found["docstring"] else f"{stub}\n pass"):
