@@ -1,8 +1,9 @@
-"""Turn SmolLM-shaped safetensors into a Q8_0 GGUF file. It is run as a script:
+"""Turn Granite- or SmolLM-shaped safetensors into a Q8_0 GGUF file. It is run as a script:
 
-    convert.py CONFIG TOKENIZER TOKENIZER_CONFIG [SAFETENSORS OUTPUT]
+    convert.py CONFIG TOKENIZER TOKENIZER_CONFIG TEMPLATE [SAFETENSORS OUTPUT]
 
-It exits with 3 for any other kind of model. Without the last two it checks only that.
+TEMPLATE is the file that holds the chat template, which may be TOKENIZER_CONFIG again. It exits
+with 3 for any other kind of model. Without the last two it checks only that.
 """
 
 import json
@@ -16,15 +17,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 Q8_0 = gguf.GGMLQuantizationType.Q8_0
+# A model's type and the steps of its pre-tokenizer, to llama.cpp's names for the two.
+FAMILIES = {
+    ("llama", "Digits", "ByteLevel"): ("llama", "smollm"),
+    ("granitemoehybrid", "Split", "ByteLevel"): ("granite", "dbrx"),
+}
 
 
-def is_supported(config: dict[str, Any], tokenizer: dict[str, Any]) -> bool:
+def family_of(config: dict[str, Any], tokenizer: dict[str, Any]) -> tuple[str, str] | None:
+    """Only plain transformers: Granite's hybrids and mixtures have the same `model_type`."""
     steps = (tokenizer.get("pre_tokenizer") or {}).get("pretokenizers", [])
-    return (
-        config.get("model_type") == "llama"
-        and not config.get("rope_scaling")
-        and [step["type"] for step in steps] == ["Digits", "ByteLevel"]
-    )
+    layers = set(config.get("layer_types", ()))
+    if config.get("rope_scaling") or config.get("num_local_experts") or layers - {"attention"}:
+        return None
+    return FAMILIES.get((config.get("model_type", ""), *(step["type"] for step in steps)))
 
 
 def write_shape(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
@@ -39,26 +45,34 @@ def write_shape(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
     writer.add_rope_freq_base(config["rope_theta"])
     writer.add_rope_dimension_count(config["hidden_size"] // config["num_attention_heads"])
     writer.add_vocab_size(config["vocab_size"])
+    if writer.arch == "granite":
+        writer.add_attention_scale(config["attention_multiplier"])
+        writer.add_embedding_scale(config["embedding_multiplier"])
+        writer.add_residual_scale(config["residual_multiplier"])
+        writer.add_logit_scale(config["logits_scaling"])
 
 
 def write_vocabulary(
     writer: gguf.GGUFWriter, tokenizer: dict[str, Any], chat: dict[str, Any]
 ) -> None:
-    special = {token["content"]: token["id"] for token in tokenizer["added_tokens"]}
-    ids = tokenizer["model"]["vocab"] | special
+    added = tokenizer["added_tokens"]
+    ids = tokenizer["model"]["vocab"] | {token["content"]: token["id"] for token in added}
+    # A server hides control tokens from a reply, and must still see `<tool_call>` in one.
+    kinds = {
+        token["content"]: gguf.TokenType.CONTROL
+        if token["special"] or token["content"].startswith("<|")
+        else gguf.TokenType.USER_DEFINED
+        for token in added
+    }
     tokens = sorted(ids, key=ids.get)
     merges = tokenizer["model"]["merges"]
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
     writer.add_token_list(tokens)
-    writer.add_token_types(
-        [gguf.TokenType.CONTROL if token in special else gguf.TokenType.NORMAL for token in tokens]
-    )
+    writer.add_token_types([kinds.get(token, gguf.TokenType.NORMAL) for token in tokens])
     writer.add_token_merges([pair if isinstance(pair, str) else " ".join(pair) for pair in merges])
     writer.add_bos_token_id(ids[chat["bos_token"]])
     writer.add_eos_token_id(ids[chat["eos_token"]])
     writer.add_add_bos_token(False)
-    writer.add_chat_template(chat["chat_template"])
 
 
 def read_tensors(path: Path) -> Iterator[tuple[str, NDArray[np.float32]]]:
@@ -77,10 +91,20 @@ def read_tensors(path: Path) -> Iterator[tuple[str, NDArray[np.float32]]]:
             yield name, values.astype(np.float32, copy=False)
 
 
+def in_llama_layout(path: Path) -> Iterator[tuple[str, NDArray[np.float32]]]:
+    """Granite keeps a layer's gate and up projections in one tensor."""
+    for name, values in read_tensors(path):
+        if "shared_mlp.input_linear" in name:
+            for part, half in zip(("gate", "up"), np.split(values, 2), strict=True):
+                yield name.replace("shared_mlp.input_linear", f"mlp.{part}_proj"), half
+        else:
+            yield name.replace("shared_mlp.output_linear", "mlp.down_proj"), values
+
+
 def write_tensors(writer: gguf.GGUFWriter, config: dict[str, Any], path: Path) -> None:
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
-    for source, values in read_tensors(path):
+    for source, values in in_llama_layout(path):
         name = names.get_name(source, try_suffixes=(".weight", ".bias"))
         if name is None:
             raise ValueError(f"unknown tensor {source}")
@@ -96,13 +120,15 @@ def write_tensors(writer: gguf.GGUFWriter, config: dict[str, Any], path: Path) -
 
 def main(paths: list[Path]) -> None:
     config, tokenizer, chat = (json.loads(path.read_bytes()) for path in paths[:3])
-    if not (is_supported(config, tokenizer) and "chat_template" in chat):
+    if not (family := family_of(config, tokenizer)):
         sys.exit(3)
-    if not paths[3:]:
+    if not paths[4:]:
         return
-    source, output = paths[3:]
+    source, output = paths[4:]
     partial = output.with_suffix(".part")
-    writer = gguf.GGUFWriter(partial, "llama")
+    writer = gguf.GGUFWriter(partial, family[0])
+    writer.add_tokenizer_pre(family[1])
+    writer.add_chat_template(chat.get("chat_template") or paths[3].read_text("utf-8"))
     write_shape(writer, config)
     write_vocabulary(writer, tokenizer, chat)
     write_tensors(writer, config, source)

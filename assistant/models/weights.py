@@ -1,5 +1,6 @@
 """Finding the GGUF file that the embedded backend loads."""
 
+import json
 import os
 import re
 import subprocess
@@ -14,7 +15,7 @@ from tools.runtime.translations import Phrase, Problem
 
 DEFAULT = "ibm-granite/granite-4.0-h-350m-GGUF"
 DEFAULT_FILE = "granite-4.0-h-350m-Q8_0.gguf"
-STAND_IN = "HuggingFaceTB/SmolLM2-360M-Instruct"
+STAND_IN = "ibm-granite/granite-4.0-350m"
 
 REPOSITORY = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?::([\w.-]+))?", re.A)
 PREFERRED = ("q8_0", "q4_k_m", "bf16", "")
@@ -94,6 +95,9 @@ def _converted(repo: str, cache_dir: Path, report: Report) -> Path:
         if not path.exists():
             # The small files tell whether the large one is worth downloading.
             sources = [hub.fetch(repo, name, cache_dir, report) for name in SOURCES[:-1]]
+            has_template = "chat_template" in json.loads(sources[-1].read_bytes())
+            template = SOURCES[2] if has_template else "chat_template.jinja"
+            sources.append(hub.fetch(repo, template, cache_dir, report))
             _convert(repo, sources)
             sources.append(hub.fetch(repo, SOURCES[-1], cache_dir, report))
             report(Status("starting", repo))

@@ -63,8 +63,27 @@ class Reply:
 
 
 @dataclass(frozen=True)
+class Profile:
+    """How much a model can be given and asked for. The defaults suit the smallest.
+
+    `changeable_lines` is the most code that it is asked to rewrite at once. With `sees_failures` it
+    is shown its failed attempt; a small model only repeats that, and does better starting afresh.
+    """
+
+    context_tokens: int = 4096
+    function_tokens: int = 240
+    program_tokens: int = 700
+    prose_tokens: int = 512
+    changeable_lines: int = 100
+    sees_failures: bool = False
+
+
+@dataclass(frozen=True)
 class ModelInfo:
-    """`slots` replies can be written at once. `note` is what the user must know of this choice."""
+    """`slots` replies can be written at once. `note` is what the user must know of this choice.
+
+    `fills_gaps` means that its vocabulary has Granite's fill-in-the-middle tokens.
+    """
 
     name: str
     backend: str
@@ -74,6 +93,8 @@ class ModelInfo:
     context_tokens: int = 4096
     remote: bool = False
     note: Phrase | None = None
+    profile: Profile = Profile()
+    fills_gaps: bool = False
 
 
 Listener = Callable[[str], object]
