@@ -39,6 +39,7 @@ class Caller:
     def call(self, call: Call, chosen_by: Chooser) -> dict[str, Any]:
         """Returns the result's data, for a model to read."""
         tool, context, focus = self.tools[call.name], self.context, self.conversation.focus
+        call = self._as_guess(call) if chosen_by == "model" else call
         if context.services.web == "ask" and tool.service not in {"", *self.conversation.allowed}:
             self._ask_leave(tool, call)
             return {}
@@ -77,7 +78,7 @@ class Caller:
         while not self.halted:
             must = required and not called
             reply = request_calls(self.context, messages, tools, pasted, required=must)
-            calls = [call for call in reply.calls if call not in self.calls]
+            calls = [call for call in reply.calls if self._as_guess(call) not in self.calls]
             calls = [call for call in calls if not required or self._is_grounded(call, messages)]
             if not calls:
                 if reply.text and not required:
@@ -94,6 +95,9 @@ class Caller:
             if required and not self.context.model.info.supports_tools:
                 break
         return called
+
+    def _as_guess(self, call: Call) -> Call:
+        return Call(call.name, {**call.arguments, **(self.tools[call.name].if_guessed or {})})
 
     def _is_grounded(self, call: Call, messages: Sequence[Said]) -> bool:
         """Asked for an argument that nobody gave, a small model invents one."""

@@ -9,8 +9,10 @@ from assistant.caller import Caller
 from assistant.conversation import OpenRequest
 from assistant.intent import ANALYZE, CALCULATE, DOUBTFUL, Intent, Interpreter, request_from
 from assistant.message import Message
+from assistant.recalling import with_snippet
 from assistant.replies import reply, tool_label
 from assistant.routing.examples import Remark
+from assistant.saving import SAVE
 from tools.calculator import is_arithmetic
 from tools.runtime.loading import Loader
 from tools.runtime.model import Call
@@ -56,13 +58,13 @@ class Dialogue:
 
     def _picked(self, message: Message, choices: Sequence[Choice]) -> Choice | None:
         typed = message.text.strip()
-        if exact := next((c for c in choices if c.label.casefold() == typed.casefold()), None):
+        if exact := next((c for c in choices if c.is_named_by(typed)), None):
             return exact
         # "Yes" is taken only where there is just one thing to say yes to.
         actions = [choice for choice in choices if choice.call]
         if len(actions) == 1 < len(choices) and typed and message.prose == typed:
             intent = self._interpreter().intents(message)[0]
-            if intent.label == Remark.YES and intent.score >= DOUBTFUL:
+            if intent.label == Remark.YES and intent.score >= DOUBTFUL and not actions[0].replies:
                 return actions[0]
             if intent.label == Remark.NO:
                 return Choice("")
@@ -99,6 +101,13 @@ class Dialogue:
 
     def _carry_out(self, intent: Intent) -> None:
         request, tool = intent.request, self.tools.get(intent.label)
+        if intent.label == SAVE and len(request.blocks) > 1:
+            for block in request.blocks:
+                self._carry_out(replace(intent, request=replace(request, blocks=(block,))))
+            return
+        if tool:
+            request = with_snippet(request, tool, self.context)
+            intent = replace(intent, request=request)
         # Readers come first: they tell new code and errors from those already in focus.
         arguments = self._arguments(tool, intent) if tool else {}
         rivals = [intent.label, intent.rival] if intent.toss_up else []

@@ -1,5 +1,6 @@
 """Splits a message into prose, code and error reports, leaving every byte of code as it was."""
 
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -15,6 +16,8 @@ from tools.runtime.translations import HAN, Locale
 
 # Backticks straight after a quote are in a string. The bound and the `*+` keep time linear.
 FENCE = re.compile(r"((?<![`'\"])`{3,80}|^~{3,80})(?:[ \t]*+([\w+#.-]*+)[ \t]*+\r?\n)?", re.M)
+LANGUAGE_TAG = re.compile(r"[\w+#.-]{1,20}\r?\n", re.A)
+MOST_INNER_FENCES = 100
 BACKTICKED = re.compile(r"`([^`\n]{1,600})`")
 PROMPT_LINE = re.compile(r"^(?:\(\w+\) )?(?:\$|%|PS [^>\n]{1,200}>|\S{1,80}[$#>]) \w.*", re.M)
 LOG_LINE = re.compile(r"^\W{0,3}(?:\d|INFO|DEBUG|WARN)|^.{0,40}\d\d:\d\d:\d\d\b(?!['\"])", re.M)
@@ -101,12 +104,23 @@ def split_fences(text: str) -> Iterator[tuple[str, str | None]]:
         edge = (
             rf"^[ \t]{{0,8}}{mark}|{mark}(?=[ \t]{{0,8}}\r?$)" if opening[2] is not None else mark
         )
-        closing = re.compile(edge, re.M).search(text, opening.end())
+        closing = _closing(re.compile(edge, re.M), text, opening.end())
         end, after = closing.span() if closing else (len(text), len(text))
         yield text[position : opening.start()], None
         yield re.sub(r"\r?\n\Z", "", text[opening.end() : end]), opening[2] or ""
         position = after
     yield text[position:], None
+
+
+def _closing(edge: re.Pattern[str], text: str, start: int) -> re.Match[str] | None:
+    """A fence that names a language opens an inner block, if that block is closed too."""
+    edges = list(itertools.islice(edge.finditer(text, start), MOST_INNER_FENCES))
+    depth = 1
+    for found in edges:
+        depth += 1 if LANGUAGE_TAG.match(text, found.end()) else -1
+        if not depth:
+            return found
+    return edges[0] if edges else None
 
 
 def _cut_errors(text: str, findings: Sequence[Finding]) -> tuple[str, list[str]]:

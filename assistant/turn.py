@@ -10,16 +10,18 @@ from typing import TYPE_CHECKING, Any, Literal
 from assistant.caller import Caller
 from assistant.conversation import Conversation
 from assistant.dialogue import Dialogue
-from assistant.intent import command_of
+from assistant.intent import DOUBTFUL, command_of
 from assistant.message import Message, read_message
 from assistant.replies import tool_label
+from assistant.saving import SAVE, read_saving
 from assistant.settings import Settings
 from tools.runtime.cancel import Cancel, Stopped
 from tools.runtime.context import Context, Services, explain
 from tools.runtime.events import Done, Event, Prose, Question, Shown
+from tools.runtime.files import check_size
 from tools.runtime.loading import Loader
 from tools.runtime.model import Call
-from tools.runtime.request import Block
+from tools.runtime.request import Block, Request
 from tools.runtime.tool import Tool
 from tools.runtime.translations import HAN, Locale, Problem
 from tools.runtime.views import Text
@@ -133,15 +135,14 @@ class Assistant:
     ) -> Outcome:
         context = replace(context, locale=self._locale(Message(text[:500]), conversation, fallback))
         try:
-            commanded, text = command_of(text, list(self.tools.values())) or ("", text)
-            message = read_message(text, files)
+            message, chosen = self._read(context, conversation, text, files, chosen)
             context = replace(context, locale=self._locale(message, conversation, fallback))
             conversation.locale = message.locale or conversation.locale
             if named := [block for block in message.blocks if block.filename]:
                 conversation.focus.files = named
             caller = Caller(self.tools, conversation, context)
             dialogue = Dialogue(caller, self.router, self.settings.routing == "model")
-            dialogue.respond(message, chosen or commanded)
+            dialogue.respond(message, chosen)
         except Exception as error:
             if not isinstance(error, Problem | Stopped):
                 logging.getLogger(__name__).exception("A turn failed")
@@ -150,6 +151,36 @@ class Assistant:
             context.show(Text(words, "quiet" if stopped else "warning"))
             return "stopped" if stopped else "failed"
         return "failed" if caller.failed else "answered"
+
+    def _read(
+        self,
+        context: Context,
+        conversation: Conversation,
+        text: str,
+        files: Sequence[Block],
+        chosen: Call | str,
+    ) -> tuple[Message, Call | str]:
+        """The message, and the call or tool that the user chose by a button or a command."""
+        check_size(len(text.encode()), "message")
+        commanded, rest = command_of(text, list(self.tools.values())) or ("", text)
+        if not chosen and not files:
+            whole = Request(text, focus=conversation.focus)
+            for tool in self.tools.values():
+                if tool.plain and (arguments := tool.plain(whole)):
+                    return read_message(rest), Call(tool.name, arguments)
+        chosen = chosen or commanded
+
+        def label_of(words: str) -> str:
+            scores = self.router.get(context.cancel).guess([words])[0].scores
+            label = max(scores, key=scores.__getitem__)
+            return label if scores[label] >= DOUBTFUL else ""
+
+        if chosen in ("", SAVE):
+            waiting = conversation.open_request
+            awaited = waiting is not None and waiting.tool == SAVE
+            if saving := read_saving(text, files, label_of, chosen=bool(chosen), awaited=awaited):
+                return saving, chosen
+        return read_message(rest, files), chosen
 
     def _locale(
         self, message: Message, conversation: Conversation, fallback: Locale | None

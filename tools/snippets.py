@@ -1,9 +1,11 @@
-"""Saving, finding and deleting snippets from the chat."""
+"""Saving, finding, relabelling and deleting snippets from the chat."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from tools.library import Draft, Filter, Library, Snippet, reading
+from tools.library import Draft, Filter, Library, Snippet, commands, reading, relabelling
+from tools.library.labels import names_of
 from tools.library.store import UNDO_DAYS
 from tools.runtime import languages
 from tools.runtime.context import Context
@@ -16,6 +18,7 @@ from tools.runtime.views import Code, Part, Table, Text
 
 MOST_FOUND = 5
 MOST_LISTED = 50
+NUMBERS = re.compile(r"\s*(?:#\d{1,18}\b\s*)+")
 COLUMNS = ("title", "language", "category", "tags")
 
 
@@ -28,6 +31,25 @@ class Kept(Result):
     def view(self, context: Context) -> Iterable[Part]:
         yield Text(self.message.render(context.locale), "lead")
         yield _table(context, [self.snippet])
+        yield Code(self.snippet.code, self.snippet.language)
+
+
+@dataclass(frozen=True)
+class Relabelled(Kept):
+    before: Snippet = field(repr=False)
+
+    @property
+    def ok(self) -> bool:
+        return self.snippet != self.before
+
+    def offer(self, context: Context) -> Offer | None:
+        if not self.ok:
+            return None
+        old = self.before
+        labels = {"title": old.title, "category": old.category, "tags": list(old.tags)}
+        undo = Call(relabel_snippet.name, {"id": self.id} | labels)
+        was = context.say("snippets.was", labels=_heading(old))
+        return Offer(was, [Choice(context.say("snippets.undo"), undo)])
 
 
 @dataclass(frozen=True)
@@ -41,11 +63,12 @@ class Found(Result):
 
     def view(self, context: Context) -> Iterable[Part]:
         key = "snippets.found" if self.snippets else "snippets.no_match"
-        yield Text(context.say(key, query=self.query))
+        searched = not NUMBERS.fullmatch(self.query)
+        if searched:
+            yield Text(context.say(key, query=self.query))
         for snippet in self.snippets:
-            yield Text(" · ".join(filter(None, _row(snippet))), "lead")
-            yield Code(snippet.code, snippet.language)
-        if not _library(context).encoder:
+            yield from _in_full(snippet)
+        if searched and not _library(context).encoder:
             yield Text(context.say("snippets.words_only"), "quiet")
 
 
@@ -86,7 +109,7 @@ class Deleted(Result):
 
 @dataclass(frozen=True)
 class Candidates(Result):
-    """What a description might mean. Nothing has been deleted."""
+    """What a request to delete might mean. Nothing has been deleted."""
 
     snippets: Sequence[Snippet]
 
@@ -95,18 +118,23 @@ class Candidates(Result):
         return False
 
     def view(self, context: Context) -> Iterable[Part]:
-        yield _table(context, self.snippets)
+        if len(self.snippets) == 1:
+            yield from _in_full(self.snippets[0])
+        else:
+            yield _table(context, self.snippets)
 
     def offer(self, context: Context) -> Offer:
+        only = len(self.snippets) == 1
         choices = [
             Choice(
                 context.say("snippets.delete_choice", id=snippet.id, title=snippet.title),
                 Call(delete_snippet.name, {"id": snippet.id}),
+                commands.CONSENT if only else (),
             )
             for snippet in self.snippets
         ]
-        keep = Choice(context.say("snippets.keep"))
-        return Offer(context.say("snippets.which"), [*choices, keep])
+        keep = Choice(context.say("snippets.keep_it" if only else "snippets.keep"))
+        return Offer(context.say("snippets.sure" if only else "snippets.which"), [*choices, keep])
 
 
 @tool(read=reading.saving, command="save")
@@ -122,18 +150,23 @@ def save_snippet(
     draft = Draft.of(code=code, language=language, tags=tags, title=title, category=category)
     snippet, new = _library(context).add(draft)
     _focus_on(context, snippet)
+    context.focus.snippets_shown = []
     context.focus.tags = list(draft.tags or snippet.tags)
     message = Phrase("snippets.saved" if new else "snippets.duplicate", id=snippet.id)
     return Kept(snippet.id, snippet, message)
 
 
-@tool(read=reading.searching, command="search")
+@tool(read=reading.searching, plain=commands.showing, command="search")
 def search_snippets(context: Context, query: str, language: str = "") -> Found:
-    """Find saved snippets by their words or meaning.
+    """Find saved snippets by their words or meaning, or show one by its number.
 
-    query: what the snippet is about
+    query: what the snippet is about, or its number written as #4
     """
     library = _library(context)
+    if NUMBERS.fullmatch(query):
+        named = [library.get(int(id)) for id in re.findall(r"\d+", query)[:MOST_LISTED]]
+        _focus_on(context, named[0])
+        return Found(query, named)
     # "The SQL one" may well be Python that holds some SQL.
     snippets = library.search(query, Filter(language=language), MOST_FOUND)
     if language and not snippets:
@@ -157,16 +190,56 @@ def list_snippets(
     return Listed(snippets, library.count(only), only)
 
 
-@tool(read=reading.deleting, command="delete", asks_for="id")
+@tool(read=relabelling.arguments, plain=relabelling.command, command="label")
+def relabel_snippet(
+    context: Context,
+    id: int,
+    title: str | None = None,
+    category: str | None = None,
+    tags: list[str] | None = None,
+    add_tags: list[str] | None = None,
+    remove_tags: list[str] | None = None,
+) -> Relabelled:
+    """Change the title, category or tags of a saved snippet.
+
+    id: the snippet's number
+    tags: replaces all of its tags
+    """
+    library = _library(context)
+    before = library.get(id)
+    unwanted = {name for tag in remove_tags or () for name in names_of(tag.lstrip("#"))}
+    wanted = [*(before.tags if tags is None else tags), *(add_tags or ())]
+    snippet = library.update(
+        id,
+        title=title or before.title,
+        category=before.category if category is None else category,
+        tags=[tag for tag in wanted if tag.casefold() not in unwanted],
+    )
+    _focus_on(context, snippet)
+    key = "snippets.unchanged" if snippet == before else "snippets.relabelled"
+    return Relabelled(id, snippet, Phrase(key, id=id), before)
+
+
+@tool(
+    read=reading.deleting,
+    plain=commands.deletion,
+    command="delete",
+    asks_for="id",
+    if_guessed={"ask": True},
+)
 def delete_snippet(
-    context: Context, id: int | None = None, query: str = ""
+    context: Context, id: int | None = None, query: str = "", ask: bool = False
 ) -> Deleted | Candidates:
     """Delete a saved snippet by its number. Without one, offer the likely snippets.
 
     id: the snippet's number, only if the user gave it
     query: what the snippet is about
+    ask: show the snippet and ask first
     """
     library = _library(context)
+    if id is not None and ask:
+        context.focus.snippet_id = id
+        return Candidates([library.get(id)])
     if id is not None:
         snippet = library.delete(id)
         context.focus.snippet_id = None
@@ -192,7 +265,10 @@ def _library(context: Context) -> Library:
 
 def _focus_on(context: Context, snippet: Snippet) -> None:
     context.focus.snippet_id = snippet.id
-    context.focus.snippets_shown = []
+    block = context.focus.block
+    if not block or block.code != snippet.code:
+        context.focus.block = Block(snippet.code, snippet.language)
+        context.focus.requirement, context.focus.examples = "", []
 
 
 def _show(context: Context, snippets: Sequence[Snippet]) -> None:
@@ -207,6 +283,15 @@ def _show(context: Context, snippets: Sequence[Snippet]) -> None:
 def _row(snippet: Snippet) -> tuple[str, ...]:
     language = languages.label(snippet.language)
     return f"#{snippet.id}", snippet.title, language, snippet.category, ", ".join(snippet.tags)
+
+
+def _heading(snippet: Snippet) -> str:
+    return " · ".join(filter(None, _row(snippet)))
+
+
+def _in_full(snippet: Snippet) -> Iterable[Part]:
+    yield Text(_heading(snippet), "lead")
+    yield Code(snippet.code, snippet.language)
 
 
 def _table(context: Context, snippets: Sequence[Snippet]) -> Table:

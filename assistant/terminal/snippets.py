@@ -39,7 +39,7 @@ def snippets(assistant: Assistant, given: argparse.Namespace) -> int:
             else:
                 sys.stdout.buffer.write(code_text.encode())
         case "import":
-            added, known = exchange.import_json(library, given.file)
+            added, known = exchange.import_file(library, given.file)
             print(Phrase("cli.imported", added=added, known=known).render(system_locale()))
         case "export":
             _export(library, given.file)

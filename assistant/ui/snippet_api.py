@@ -1,7 +1,6 @@
 """What the page can ask of the snippet library."""
 
-import tempfile
-from pathlib import Path
+from pathlib import PurePath
 from typing import Literal
 
 from fastapi import APIRouter, Response
@@ -10,6 +9,7 @@ from fastapi.responses import HTMLResponse
 from assistant.ui.caller import Calling
 from assistant.ui.chat_api import Upload
 from tools.library import Draft, exchange
+from tools.runtime import files
 
 routes = APIRouter(prefix="/api/snippets")
 
@@ -28,10 +28,9 @@ def save(fields: Fields, caller: Calling) -> dict[str, object]:
 @routes.post("/import")
 def import_file(upload: Upload, caller: Calling) -> dict[str, str]:
     caller.workspace.check_room()
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "snippets.json")
-        path.write_bytes(upload.content)
-        added, known = exchange.import_json(caller.workspace.library, path)
+    name = PurePath(upload.name).name
+    text = files.decode(upload.content, name)
+    added, known = exchange.import_json(caller.workspace.library, text, name)
     return {"notice": caller.say("page.imported", added=added, known=known)}
 
 

@@ -134,13 +134,13 @@ def test_code_sent_after_an_error_is_analysed_with_it(chat):
 def test_a_deletion_that_names_no_snippet_asks_which(chat):
     chat.say("/save x = [1]")
     assert chat.say("I need to delete one of my snippets") == []
-    assert (chat.say("1"), chat.calls[0].arguments) == (["delete_snippet"], {"id": 1})
+    assert (chat.say("1"), chat.calls[0].arguments) == (["delete_snippet"], {"id": 1, "ask": True})
 
 
 @pytest.mark.parametrize("text", ["3", "#3", "number 3 please", "the third one", "第3个"])
 def test_a_number_answers_which_snippet(chat, text):
     chat.say("/delete")
-    assert (chat.say(text), chat.calls[0].arguments) == (["delete_snippet"], {"id": 3})
+    assert (chat.say(text), chat.calls[0].arguments) == (["delete_snippet"], {"id": 3, "ask": True})
 
 
 @pytest.mark.parametrize(

@@ -21,14 +21,18 @@ NAME_LENGTH = 50
 VSCODE_LANGUAGES = {"bash": "shellscript"}
 
 
-def import_json(library: Library, path: Path) -> tuple[int, int]:
+def import_file(library: Library, path: Path) -> tuple[int, int]:
+    return import_json(library, read_text(path, MAX_JSON_BYTES), path.name)
+
+
+def import_json(library: Library, text: str, name: str) -> tuple[int, int]:
     """Add every snippet of the file, or none. Returns how many were new, and how many were not."""
     drafts = []
-    for number, entry in enumerate(_entries(read_text(path, MAX_JSON_BYTES), path.name), 1):
+    for number, entry in enumerate(_entries(text, name), 1):
         try:
             drafts.append(Draft.of(**entry) if isinstance(entry, dict) else Draft.of())
         except Problem as problem:
-            place = {"name": path.name, "number": number}
+            place = {"name": name, "number": number}
             raise Problem("snippets.bad_entry", fault=problem.phrase, **place) from problem
     added = library.add_all(drafts)
     return added, len(drafts) - added

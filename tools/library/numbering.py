@@ -22,6 +22,26 @@ NOT_A_NUMBER = re.compile(
     r"(?<!snippet )(?<!number )(?<!ty[ -])\bone\b(?! hundred)|(?<![第十百零号])一(?![号十百千])"
 )
 
+COUNT = r"(?:\d{1,18}(?![\w-]|\.\d)|[零一二三四五六七八九十百]{1,6}(?![下些起]))"
+BY_NUMBER = (
+    rf"\b(?:the |my )?(?:saved )?snippet ?(?:number |no\.? ?|id )?#?{COUNT}|(?<![\w&])[#＃]{COUNT}"
+    rf"(?: ?号)?(?: ?片段)?|(?:代码)?片段 ?#?{COUNT}(?: ?号)?|第? ?{COUNT} ?号(?:代码)?(?:片段)?"
+)
+REFERENCE = (
+    rf"{BY_NUMBER}|(?:\b(?:number|no\.|id|entry)|编号) ?[为是]? ?{COUNT}(?: ?的?片段)?"
+    rf"|第 ?{COUNT} ?[个条](?:代码)?(?:片段)?"
+)
+
+
+def id_of(reference: str, shown: Sequence[int] = ()) -> int:
+    """The snippet that a `REFERENCE` names. "第二个" counts in the list that was `shown`."""
+    number = int(with_digits(re.findall(COUNT, reference, re.A)[-1]))
+    return _at(number, shown) if re.search("第.*[个条]", reference) else number
+
+
+def _at(place: int, shown: Sequence[int]) -> int:
+    return shown[place - 1] if 0 < place <= len(shown) else place
+
 
 def ids_in(prose: str, marked: str, described: bool, shown: Sequence[int]) -> list[int]:
     """A count ("the last 3") or a subject ("HTTP 404") names none.
@@ -35,7 +55,7 @@ def ids_in(prose: str, marked: str, described: bool, shown: Sequence[int]) -> li
         place = ORDINALS.get(position[1]) or int(position[2] or position[3])
         meant = position[3] or marked or not keywords(POSITION.sub(" ", prose))
         if meant and not described and len(POSITION.findall(prose)) == 1 and {*labelled} <= {place}:
-            return list(shown[place - 1 : place]) if shown else [place]
+            return [_at(place, shown)]
         if position[3] or not labelled:
             return []
     numbers = [int(number) for number in re.findall(NUMBER, prose, re.A)]

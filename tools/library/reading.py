@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from tools.library.numbering import ids_in
+from tools.library.numbering import REFERENCE, ids_in
 from tools.library.words import TERM, keywords
 from tools.runtime import languages
 from tools.runtime.request import Request, code_arguments, trimmed
@@ -46,8 +46,8 @@ SAME_TAG = re.compile(
 )
 
 SPARES = re.compile(
-    r"\b(?:except|all but|all of|everything|other than|(?:don.?t|do not|never) (?:delete|remove))\b"
-    r"|除了[^，,]*[都全外]|全部|(?:别|不要)删",
+    r"\b(?:except|all but|all of|everything|other than)\b"
+    r"|除了[^，,]*[都全外]|[以之]外|全部",
     re.I,
 )
 POINTS_BACK = re.compile(
@@ -63,6 +63,11 @@ def saving(request: Request) -> dict[str, Any]:
 
 
 def searching(request: Request) -> dict[str, Any]:
+    if re.search(REFERENCE, _prose(request), re.I | re.A) or not _description(request):
+        # A number alone, such as 404, is a word to search for.
+        ids = [] if _prose(request).strip().isdigit() else named_ids(request)
+        if ids:
+            return {"query": _named(ids)}
     query = _description(request) or " ".join(_tags(request))
     # In "code that connects to MySQL" the language is the subject, and no filter.
     language = languages.named_in(_prose(request).replace(query, " ")) if query else ""
@@ -76,34 +81,38 @@ def listing(request: Request) -> dict[str, Any]:
 
 
 def deleting(request: Request) -> dict[str, Any]:
-    """An `id` only where the request leaves no doubt; anything else is a `query` to choose from."""
-    if SPARES.search(_prose(request)):
-        return {}
-    ids = _ids(request)
-    if len(ids) == 1:
-        return {"id": ids[0]}
-    if ids:
-        return {"query": " ".join(f"#{id}" for id in ids)}
+    """The snippet that seems to be meant, to be asked about. Only a plain command deletes."""
     prose = _prose(request)
+    if SPARES.search(prose):
+        return {}
+    ids = named_ids(request)
+    if len(ids) == 1:
+        return {"id": ids[0], "ask": True}
+    if ids:
+        return {"query": _named(ids)}
     described = " ".join(keywords(prose.replace("second thought", "")))
     description, last = _description(request), request.focus.snippet_id
     if last is not None and not description and POINTS_BACK.search(prose):
-        # Words that are left over may describe another snippet, so the user chooses.
-        return {"query": f"#{last} {described}"} if described else {"id": last}
+        # Words that are left over may describe another snippet.
+        return {"query": f"#{last} {described}"} if described else {"id": last, "ask": True}
     return _given(query=description or described)
 
 
 def restoring(request: Request) -> dict[str, Any]:
-    return _given(id=next(iter(_ids(request)), None))
+    return _given(id=next(iter(named_ids(request)), None))
 
 
 def _prose(request: Request) -> str:
     return request.prose[:LONGEST_READ]
 
 
-def _ids(request: Request) -> list[int]:
+def named_ids(request: Request) -> list[int]:
     marked, described = request.spans.get("id", ()), bool(_description(request))
     return ids_in(_prose(request), " ".join(marked), described, request.focus.snippets_shown)
+
+
+def _named(ids: Sequence[int]) -> str:
+    return " ".join(f"#{id}" for id in ids)
 
 
 def _given(**arguments: object) -> dict[str, Any]:

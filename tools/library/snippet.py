@@ -21,6 +21,7 @@ from tools.runtime.translations import Problem
 MAX_CODE = 1_000_000
 MAX_LABEL = 200
 MAX_TAGS = 30
+MAX_ID = 10**9
 CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x1f\x7f]")
 
 Label = Annotated[str, Field(max_length=MAX_LABEL)]
@@ -49,7 +50,7 @@ class Filter:
 
 
 class Draft(BaseModel):
-    """What is asked to be saved. Labels left empty are proposed."""
+    """What is asked to be saved. Labels left empty are proposed. An export gives `id` too."""
 
     model_config = ConfigDict(frozen=True, defer_build=True, coerce_numbers_to_str=True)
 
@@ -59,6 +60,7 @@ class Draft(BaseModel):
     category: Label = ""
     tags: tuple[Label, ...] = Field((), max_length=MAX_TAGS)
     created: datetime | None = None
+    id: int | None = None
 
     @classmethod
     def of(cls, /, **fields: object) -> "Draft":
@@ -85,6 +87,12 @@ class Draft(BaseModel):
     @classmethod
     def _by_full_name(cls, language: str) -> str:
         return full_name(language)
+
+    @field_validator("id", mode="before")
+    @classmethod
+    def _usable(cls, id: object) -> object:
+        """Another program's ids mean nothing here."""
+        return id if isinstance(id, int) and 0 < id <= MAX_ID else None
 
     @field_validator("created")
     @classmethod

@@ -4,7 +4,7 @@ import json
 import re
 import sqlite3
 import threading
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, suppress
 from dataclasses import asdict
@@ -55,17 +55,31 @@ class Library:
                     tags=twin.tags + draft.tags,
                 )
             else:
-                snippet = _insert(db, draft)
+                snippet = _insert(db, labelled(draft))
         self._catch_up()
         return snippet, twin is None
 
     def add_all(self, drafts: Iterable[Draft]) -> int:
-        """Add all or none, passing over duplicates. Returns how many were new."""
-        complete = [labelled(draft) for draft in drafts]
+        """Add all or none, passing over what is already here. Returns how many were new.
+
+        Only labels that a draft does not mention are proposed. A draft keeps its number unless
+        that has been used, and the same code under two numbers is two snippets.
+        """
+        complete = [_completed(draft) for draft in drafts]
         with self._open(write=True) as db:
-            added = [_insert(db, draft).id for draft in complete if not _twin(db, draft)]
+            select = "SELECT digest FROM snippets WHERE deleted IS NULL"
+            held = Counter(row[0] for row in db.execute(select))
+            numbers: defaultdict[bytes, set[int | None]] = defaultdict(set)
+            added = 0
+            for draft in complete:
+                key = digest(draft.code)
+                numbers[key].add(draft.id)
+                if len(numbers[key]) > held[key]:
+                    _insert(db, draft)
+                    held[key] += 1
+                    added += 1
         self._catch_up()
-        return len(added)
+        return added
 
     def get(self, id: int) -> Snippet:
         with self._open() as db:
@@ -224,11 +238,19 @@ def _columns(draft: Draft) -> dict[str, object]:
     }
 
 
+def _completed(draft: Draft) -> Draft:
+    given = draft.model_dump(include=draft.model_fields_set - {"title"})
+    return labelled(draft).model_copy(update=given)
+
+
 def _insert(db: sqlite3.Connection, draft: Draft) -> Snippet:
     _purge(db)
-    insert = """INSERT INTO snippets (code, language, title, category, tags, digest, created)
-        VALUES (:code, :language, :title, :category, :tags, :digest, :created)"""
-    snippet = _get(db, db.execute(insert, _columns(labelled(draft))).lastrowid or 0)
+    insert = """INSERT INTO snippets (id, code, language, title, category, tags, digest, created)
+        VALUES (
+            (SELECT :id WHERE :id > (SELECT total(seq) FROM sqlite_sequence)),
+            :code, :language, :title, :category, :tags, :digest, :created
+        )"""
+    snippet = _get(db, db.execute(insert, _columns(draft)).lastrowid or 0)
     words.index(db, snippet)
     return snippet
 

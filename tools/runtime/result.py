@@ -1,5 +1,6 @@
 """What a tool returns."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any
@@ -16,10 +17,18 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Choice:
-    """A button: picking it makes `call`, or does nothing where there is none."""
+    """A button: picking it makes `call`, or does nothing where there is none.
+
+    One that destroys something lists the `replies` that also pick it, and no others do.
+    """
 
     label: str
     call: Call | None = None
+    replies: tuple[str, ...] = ()
+
+    def is_named_by(self, typed: str) -> bool:
+        words = " ".join(re.sub(r"[,.!，。！]", " ", typed).casefold().split())
+        return typed.casefold() == self.label.casefold() or words in self.replies
 
 
 @dataclass(frozen=True)

@@ -33,6 +33,8 @@ class Tool(Generic[R]):
     command: str = ""
     service: str = ""
     asks_for: str = ""
+    plain: Reader | None = None
+    if_guessed: Mapping[str, Any] | None = None
 
     @property
     def name(self) -> str:
@@ -96,6 +98,8 @@ def tool(
     command: str = "",
     service: str = "",
     asks_for: str = "",
+    plain: Reader | None = None,
+    if_guessed: Mapping[str, Any] | None = None,
 ) -> Callable[[Callable[..., R]], Tool[R]]:
     """Declare a tool. A parameter named `context` receives the `Context`.
 
@@ -104,5 +108,9 @@ def tool(
     command: its short slash command; the function's name always works as one.
     service: the outside service that it contacts, which the user must allow first.
     asks_for: the optional argument to ask the user for when the message gives none at all.
+    plain: gives the arguments if the whole message can mean nothing else. It is then not routed.
+    if_guessed: arguments forced on a call that the model made, such as one that asks first.
     """
-    return lambda function: Tool(function, examples, read, command, service, asks_for)
+    return lambda function: Tool(
+        function, examples, read, command, service, asks_for, plain, if_guessed
+    )

@@ -5,7 +5,7 @@ import zipfile
 import pytest
 
 from tools.library import Draft, Library, exchange
-from tools.library.exchange import as_json, as_vscode, as_zip, import_json
+from tools.library.exchange import as_json, as_vscode, as_zip, import_file
 from tools.runtime.files import MAX_BYTES
 from tools.runtime.translations import Problem
 
@@ -24,9 +24,32 @@ def test_an_export_imports_unchanged_and_only_once(library, tmp_path):
     path = tmp_path / "片段.json"
     path.write_bytes(as_json(library.browse()).replace("\n", "\r\n").encode("utf-8-sig"))
     other = Library(tmp_path / "other")
-    assert import_json(other, path) == (2, 0)
+    assert import_file(other, path) == (2, 0)
     assert other.browse() == library.browse()
-    assert import_json(other, path) == (0, 2)
+    assert import_file(other, path) == (0, 2)
+
+
+def test_cleared_labels_twins_and_numbers_survive_an_export(library, tmp_path):
+    library.update(1, tags=[], category="", language="")
+    library.delete(2)
+    library.add(Draft.of(code="gone"))
+    library.add(Draft.of(code="?", title="Again"))
+    library.restore(2)
+    library.delete(3)
+    path = tmp_path / "backup.json"
+    path.write_bytes(as_json(library.browse()).encode())
+    other = Library(tmp_path / "other")
+    assert import_file(other, path) == (3, 0)
+    assert other.browse() == library.browse()
+    assert import_file(other, path) == (0, 3)
+
+
+def test_an_import_never_takes_a_number_that_was_used(library, tmp_path):
+    library.delete(2)
+    path = tmp_path / "list.json"
+    path.write_text('[{"id": 2, "code": "a"}, {"id": "x7", "code": "b"}, {"code": "b"}]')
+    assert import_file(library, path) == (2, 1)
+    assert [snippet.id for snippet in library.browse()] == [4, 3, 1]
 
 
 def test_an_export_larger_than_any_source_file_imports_again(library, tmp_path):
@@ -35,7 +58,7 @@ def test_an_export_larger_than_any_source_file_imports_again(library, tmp_path):
     path = tmp_path / "backup.json"
     assert path.write_bytes(as_json(library.browse()).encode()) > MAX_BYTES
     other = Library(tmp_path / "other")
-    assert import_json(other, path) == (4, 0)
+    assert import_file(other, path) == (4, 0)
     assert other.browse() == library.browse()
 
 
@@ -44,12 +67,12 @@ def test_what_could_not_be_imported_is_not_exported(library, tmp_path, monkeypat
     size = path.write_bytes(as_json(library.browse()).encode())
     monkeypatch.setattr(exchange, "MAX_JSON_BYTES", size)
     assert as_json(library.browse()).encode() == path.read_bytes()
-    assert import_json(library, path) == (0, 2)
+    assert import_file(library, path) == (0, 2)
     monkeypatch.setattr(exchange, "MAX_JSON_BYTES", size - 1)
     with pytest.raises(Problem, match="nothing was exported"):
         as_json(library.browse())
     with pytest.raises(Problem, match="is over"):
-        import_json(library, path)
+        import_file(library, path)
 
 
 def test_a_bare_list_needs_only_code(library, tmp_path):
@@ -57,7 +80,7 @@ def test_a_bare_list_needs_only_code(library, tmp_path):
     path.write_text(
         '[{"code": "x = 1", "title": null, "tags": "a\\u0000, #b", "created": "2026-05-01"}]'
     )
-    import_json(library, path)
+    import_file(library, path)
     assert (library.get(3).tags, library.get(3).created[:10]) == (("a", "b"), "2026-05-01")
 
 
@@ -80,7 +103,7 @@ def test_a_faulty_file_imports_nothing(library, tmp_path, text, message):
     path = tmp_path / "faulty.json"
     path.write_text(text)
     with pytest.raises(Problem, match=message):
-        import_json(library, path)
+        import_file(library, path)
     assert library.count() == 2
 
 

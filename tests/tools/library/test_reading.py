@@ -48,8 +48,8 @@ def test_labels_come_from_syntax_or_marked_words(prose, spans, labels):
         ("刚才那条还是不要了", 99),
     ],
 )
-def test_a_number_or_a_clear_reference_is_an_id(prose, id):
-    assert reading.deleting(request(prose)) == {"id": id}
+def test_a_number_or_a_clear_reference_is_asked_about(prose, id):
+    assert reading.deleting(request(prose)) == {"id": id, "ask": True}
 
 
 @pytest.mark.parametrize(
@@ -67,7 +67,6 @@ def test_a_number_or_a_clear_reference_is_an_id(prose, id):
         "delete all my snippets",
         "delete all of it",
         "delete everything except #3",
-        "don't delete #3",
         "除了 3 号都删掉",
     ],
 )
@@ -76,9 +75,8 @@ def test_anything_less_is_no_id(prose):
 
 
 def test_a_position_counts_in_the_list_that_was_shown():
-    assert reading.deleting(request("删掉第二个", shown=[8, 5])) == {"id": 5}
-    assert reading.deleting(request("删掉第二号", shown=[8, 5])) == {"id": 2}
-    assert "id" not in reading.deleting(request("delete the third one", shown=[8, 5]))
+    assert reading.deleting(request("删掉第二个", shown=[8, 5]))["id"] == 5
+    assert reading.deleting(request("删掉第二号", shown=[8, 5]))["id"] == 2
 
 
 @pytest.mark.parametrize(
