@@ -107,10 +107,7 @@ class Caller:
         words = re.findall(r"\w+", " ".join(map(str, needed)).casefold())
         # Only the user's own words go to an outside service; a local tool may get a paraphrase.
         enough = all if tool.service else any
-        spelt_out = all(word.isdigit() for word in words) and len(words) > 1
-        return (
-            not words or enough(word in said for word in words) or (spelt_out and not tool.service)
-        )
+        return not words or enough(word in said for word in words)
 
     def _ask_leave(self, tool: Tool[object], call: Call) -> None:
         say = self.context.say

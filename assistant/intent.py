@@ -11,6 +11,7 @@ from assistant.conversation import Conversation
 from assistant.message import Message
 from assistant.routing.clauses import Clause, clauses_of
 from assistant.routing.examples import FOLLOW_UP, Remark
+from tools.calculator import is_arithmetic
 from tools.checking.examples import find_examples
 from tools.runtime.events import Chooser
 from tools.runtime.request import Request
@@ -192,6 +193,11 @@ class Interpreter:
         if tool.pasted or not tool.read or intent.request.follows_up:
             return False
         arguments = [tool.read(each.request) for each in (intent, last)]
+        # The clauses of a word problem make one sum.
+        if tool.name == CALCULATE and not all(
+            is_arithmetic(it.get("expression", "")) for it in arguments
+        ):
+            return False
         return all(a and not tool.missing(a) for a in arguments) and arguments[0] != arguments[1]
 
 

@@ -303,3 +303,15 @@ def test_the_documented_tool_of_ones_own_is_routed_like_the_rest(
     script.will_say(Reply("", (Call("http_status", {"code": "418"}),)), "")
     assert chat.say("the server sent status 418, what is that?") == ["http_status"]
     assert "Teapot" in chat.done.answer
+
+
+def test_the_clauses_of_a_word_problem_make_one_guess(chat, script):
+    script.will_say("3 * 20 + 2 * 15")
+    assert chat.say("calculate 3 shirts at 20 each and add 2 hats at 15 each") == ["calculate"]
+    assert (chat.data["value"], chat.data["basis"]) == (90, "guess")
+
+
+def test_a_sum_that_nobody_gave_is_asked_for(chat, script):
+    script.will_say(*[Reply("", (Call("calculate", {"expression": "2 + 3 * 4"}),))] * 2)
+    assert chat.say("/calc the next term") == []
+    assert "What should I calculate" in chat.of(Question)[0].text

@@ -6,8 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tools.arithmetic.evaluation import evaluate
-from tools.arithmetic.syntax import BINDING, FUNCTIONS, parse
+from tools.arithmetic.syntax import BINDING, FUNCTIONS, parse, written
 from tools.calculator import calculate, is_arithmetic
+from tools.runtime.events import Shown
 from tools.runtime.request import Request
 from tools.runtime.translations import Problem
 
@@ -32,6 +33,9 @@ from tools.runtime.translations import Problem
         ("hex(255)", "= 0xff"),
         ("（５６－１９）×１２＝？", "= 444"),
         ("six times seven", "= 42"),
+        ("3 lb + 8 oz", "= 3.5 lb"),
+        ("1公斤加500克", "= 1.5 kg"),
+        ("2024-03-15 - 2024-03-01", "= 14 days"),
     ],
 )
 def test_values_are_exact_or_marked_as_rounded(context, expression, text):
@@ -50,6 +54,13 @@ def test_values_are_exact_or_marked_as_rounded(context, expression, text):
         ("sqrt(-1)", "undefined"),
         ("2.5!", "not_whole"),
         ("sqrt(1, 2)", "operands"),
+        ("1.250.000 * 2", "separators"),
+        ("3,5 * 2", "separators"),
+        ("2024-03-15 + 30", "date"),
+        ("2024-02-31 - 2024-02-01", "date"),
+        ("5 kg + 3 m", "units"),
+        ("1.5m / 12", "millions"),
+        ("10% + 200", "share_of_what"),
         ("(1 +", "unfinished"),
         ("__import__('os')", "unexpected"),
         ("(" * 400 + "1" + ")" * 400, "too_deep"),
@@ -107,6 +118,66 @@ def test_any_expression_has_a_showable_value_or_a_problem(expression):
         assert len(str(evaluate(parse(expression)).value.numerator)) <= 4001
 
 
-def test_a_yearly_figure_that_may_be_a_total_or_a_rate_is_not_guessed():
-    text = "月薪 9000，13 薪一年多少"
-    assert calculate.read(Request(text, text)) == {}
+@given(EXPRESSIONS)
+def test_the_sum_that_is_shown_is_the_sum_that_was_read(expression):
+    assert parse(written(parse(expression))) == parse(expression)
+
+
+def say(context, text):
+    return context.call(calculate, **calculate.read(Request(text, text, focus=context.focus)))
+
+
+def test_percentages_added_in_turn_are_shown_as_read(context):
+    assert say(context, "100 + 10% + 5%").expression == "100 * (1 + 10%) * (1 + 5%)"
+
+
+@pytest.mark.parametrize(
+    ("first", "then", "text"),
+    [("sqrt(2)", "square that", "≈ 2"), ("1 hour / 3", "in minutes", "= 20 minutes")],
+)
+def test_a_follow_up_keeps_units_and_precision(context, first, then, text):
+    say(context, first)
+    assert say(context, then).text == text
+
+
+@pytest.mark.parametrize(
+    ("problem", "reply", "value"),
+    [
+        ("balance is 30 and I spent 45", "30 - 45`", -15),
+        ("40 files, 15 more than Bob", "Expression: `40 - 15 = 26`", 25),
+        ("工资八千，涨了 15%，现在是多少", "8000 × 1.15", 9200),
+        ("200 requests per second, how many in 3 hours", "200 * 3 * 3600", 2160000),
+        ("it's 3 am, what is 12 * 4?", "12*4", 48),
+    ],
+)
+def test_a_word_problem_is_the_models_guess(context, script, events, problem, reply, value):
+    script.will_say(reply)
+    result = say(context, problem)
+    assert (result.value, result.basis) == (value, "guess")
+    assert [it.part for it in events if isinstance(it, Shown)][-1].value == "guess"
+
+
+@pytest.mark.parametrize("reply", ["2 + 3 * 4", "30 - 40", "30 * 100", "45", "-15", "It is 15."])
+def test_a_sum_that_invents_or_drops_a_number_is_refused(context, script, reply):
+    script.will_say(reply)
+    with pytest.raises(Problem, match="nothing was calculated"):
+        say(context, "balance is 30 and I spent 45")
+
+
+def test_one_number_alone_is_not_put_to_the_model(context, script):
+    with pytest.raises(Problem, match="nothing was calculated"):
+        say(context, "算一下第30项")
+    assert not script.prompts
+
+
+def test_an_argument_that_the_model_wrote_is_a_guess(context):
+    assert context.call(calculate, "model", expression="6 * 7").basis == "guess"
+
+
+def test_what_builds_on_a_guess_is_a_guess(context, script):
+    script.will_say("6 * 4")
+    messages = ["6 boxes with 4 in each", "times 2", "+ 2", "3 + 4", "times 2"]
+    assert [(it.value, it.basis) for it in (say(context, text) for text in messages)] == [
+        *((24, "guess"), (48, "guess"), (50, "guess")),
+        *((7, "computed"), (14, "computed")),
+    ]

@@ -3,24 +3,32 @@
 import decimal
 import math
 import operator
-from collections.abc import Callable
-from dataclasses import dataclass
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
 from decimal import Decimal
 from fractions import Fraction
 
-from tools.arithmetic.syntax import Node
+from tools.arithmetic.notation import DATE
+from tools.arithmetic.syntax import CONVERSION, Node, written
+from tools.arithmetic.units import UNITS, Unit
 from tools.runtime.translations import Problem
 
 MAX_DIGITS = 4000
 MAX_BITS = int(MAX_DIGITS * math.log2(10))
 PRECISION = decimal.Context(prec=50, Emax=MAX_DIGITS, Emin=-MAX_DIGITS)
 PRECISION.traps[decimal.Underflow] = True
+# Operations on amounts of one measure, and those whose first operand alone may have a unit.
+AMONG_AMOUNTS = ("+", "-", "mod", "min", "max", "sum", "mean")
+ON_AN_AMOUNT = ("*", "/", "//", "abs", "round", "floor", "ceil")
 
 
 @dataclass(frozen=True)
 class Number:
     value: Fraction
     exact: bool = True
+    unit: Unit | None = None
 
 
 Raw = Fraction | int | Decimal | float
@@ -90,7 +98,7 @@ def _of_whole(function: Callable[..., int]) -> Callable[..., int]:
 
 OPERATIONS: dict[str, Callable[..., Raw]] = {
     "+": operator.add,
-    "-": operator.sub,
+    "-": lambda first, second=None: -first if second is None else first - second,
     "*": operator.mul,
     "/": operator.truediv,
     "//": operator.floordiv,
@@ -131,7 +139,16 @@ OPERATIONS: dict[str, Callable[..., Raw]] = {
 
 
 def evaluate(node: Node) -> Number:
-    operands = list(map(evaluate, node.operands))
+    if node.symbol == "-" and [_is_date(it) for it in node.operands] == [True, True]:
+        later, earlier = map(_date, node.operands)
+        return Number(Fraction((later - earlier).days), unit=UNITS["days"])
+    if _is_date(node):
+        raise Problem("calculator.date", found=node.symbol)
+    if node.symbol in UNITS and not node.operands:
+        return Number(Fraction(1), unit=UNITS[node.symbol])
+    operands, unit = _in_one_unit(node, list(map(evaluate, node.operands)))
+    if node.symbol in (*UNITS, CONVERSION):
+        return replace(operands[0], unit=unit)
     try:
         if operation := OPERATIONS.get(node.symbol):
             raw = operation(*(operand.value for operand in operands))
@@ -148,12 +165,41 @@ def evaluate(node: Node) -> Number:
     except TypeError as error:
         raise Problem("calculator.operands", operation=node.symbol, count=len(operands)) from error
     exact = isinstance(raw, Fraction | int) and all(operand.exact for operand in operands)
-    return Number(Fraction(raw), exact)
+    return Number(Fraction(raw), exact, unit)
 
 
-def _literal(written: str) -> Raw:
-    if written[:2] in ("0x", "0b", "0o"):
-        return int(written, 0)
-    if abs(int(written.partition("e")[2] or 0)) > MAX_DIGITS:
+def _in_one_unit(node: Node, operands: Sequence[Number]) -> tuple[Sequence[Number], Unit | None]:
+    """The operands, converted to the first one's unit, and the unit of the result."""
+    symbol, units = node.symbol, [it.unit for it in operands if it.unit]
+    if not units:
+        return operands, UNITS.get(symbol)
+    unit = units[-1] if symbol == CONVERSION else units[0]
+    alike = len(units) == len(operands) and all(it.measure == unit.measure for it in units)
+    if alike and symbol in (*AMONG_AMOUNTS, CONVERSION, "/", "//"):
+        converted = [
+            replace(it, value=it.value * old.size / unit.size)
+            for it, old in zip(operands, units, strict=True)
+        ]
+        return converted, None if symbol in ("/", "//") else unit
+    if len(units) == 1 and symbol in ON_AN_AMOUNT and (operands[0].unit or symbol == "*"):
+        return operands, unit
+    raise Problem("calculator.units", expression=written(node))
+
+
+def _is_date(node: Node) -> bool:
+    return bool(re.fullmatch(DATE, node.symbol))
+
+
+def _date(node: Node) -> date:
+    try:
+        return date.fromisoformat(node.symbol)
+    except ValueError as error:
+        raise Problem("calculator.date", found=node.symbol) from error
+
+
+def _literal(digits: str) -> Raw:
+    if digits[:2] in ("0x", "0b", "0o"):
+        return int(digits, 0)
+    if abs(int(digits.partition("e")[2] or 0)) > MAX_DIGITS:
         raise OverflowError
-    return Fraction(written)
+    return Fraction(digits)

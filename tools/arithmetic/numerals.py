@@ -29,7 +29,7 @@ IN_ENGLISH = re.compile(
 _HAN_DIGIT = f"[{''.join(CHINESE)}]"
 IN_CHINESE = re.compile(
     rf"(?<![\d.])(?:{DIGITS} ?[百千万亿]|{_HAN_DIGIT}|十)(?:\d+[百千万]|{_HAN_DIGIT}|[十百千万亿])*"
-    rf"(?:点{_HAN_DIGIT}+[万亿]*|(?<=[千万])\d(?![\d.]))?"
+    rf"(?:点{_HAN_DIGIT}+[万亿]*|(?<=[百千万])\d+(?![\d.]))?"
 )
 
 
@@ -47,10 +47,16 @@ def _english(found: re.Match[str]) -> str:
 def _chinese(found: re.Match[str]) -> str:
     written = found[0]
     pieces = [str(CHINESE.get(it, it)) for it in re.findall(rf"{DIGITS}|\S", written)]
+    # 三四十 is "thirty or forty", 二两 a weight, and digits beside a numeral are not part of it.
+    rough = re.search(
+        "[一二三四五六七八九两]{2}[十百千万]|[一二三四五六七八九]两|两[一二三四五六七八九]", written
+    )
+    if rough or found.string[found.end() : found.end() + 1].isdecimal():
+        return written
     if not SCALES.keys() & pieces:
         return "".join(pieces).replace("点", ".")
     # In speech the last unit is left out: 三万五 is 三万五千.
-    if len(pieces) > 2 and pieces[-2] in "百千万亿" and pieces[-1].isdigit():
+    if len(pieces) > 2 and pieces[-2] in "百千万亿" and re.fullmatch(r"\d", pieces[-1]):
         pieces[-1] = str(int(pieces[-1]) * SCALES[pieces[-2]] // 10)
     return _total(pieces)
 

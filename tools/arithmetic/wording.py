@@ -1,53 +1,50 @@
-"""Finding the expression in a sentence. Where a number or a word is in doubt, there is none."""
+"""Reading a sum that is put in words. One word that no rule accounts for, and there is no sum."""
 
 import re
 import tomllib
 from functools import cache
 from pathlib import Path
 
+from tools.arithmetic.notation import DATE, FRACTION, NUMBER, may_be_millions, plain
 from tools.arithmetic.numerals import ORDINALS, with_digits
-from tools.arithmetic.stories import story_expression
-from tools.arithmetic.syntax import BINDING, FUNCTIONS, NUMBER, parses, plain
+from tools.arithmetic.syntax import FUNCTIONS, parse, parses, written
+from tools.arithmetic.units import UNITS, with_symbols
 
 SO_FAR = "@"
-NAMES = "|".join(FUNCTIONS)
-OPERAND = rf"(?<![\d.])(?:(?:{NAMES})?\((?:[^()]|\([^()]*\))*\)|(?:{NUMBER})%?|@|\bpi\b)"
-SEPARATOR = r"(?:,? and |, ?| ?[、和与跟] ?| )"
+# What has been read stands in the text as one private-use character, so phrases nest freely.
+FIRST_READ, FIRST_FRACTION = 0xE000, 0xF000
+READ = "\ue000-\uf8ff"
+VALUE = rf"(?<![\d.a-z])(?:{NUMBER}|pi\b)(?![\d.])|[{READ}]"
+# Words do not reach into a run of symbols: "half of 10+4" has two readings.
+ALONE = rf"(?<![\d{READ}][-+*/^])(?:%s)(?![%%!^]|[-+*/][\d({READ}])"
+OPERAND = ALONE % f"(?:{VALUE})%?"
+SEPARATOR = "(?:,? and |, | ?[、和与跟] ?| )"
 MACROS = {
     "{N}": f"({OPERAND})",
-    "{L}": rf"((?<![\d.])-?(?:{NUMBER})(?:{SEPARATOR}-?(?:{NUMBER}))+)(?!\.?\d)",
-    "{U}": r" ?(?:[a-z]+ |[^\x00-\x7f]{1,2}? ?)?",
+    "{P}": f"({ALONE % f'(?:{VALUE})%'})",
+    "{S}": f"({ALONE % f'(?:{VALUE})%|[{chr(FIRST_FRACTION)}-{READ[-1]}]'})",
+    "{L}": rf"({OPERAND}(?:{SEPARATOR}{OPERAND})+|{OPERAND}(?:,{OPERAND}){{2,}})",
+    "{E}": rf"([-+*/^%\d. {READ}]+)",
+    "{U}": f"({'|'.join(UNITS)})(?![a-z])",
+    "{D}": f"({DATE})",
+    "{F}": f"({FRACTION})",
 }
-
+BRACKETS = re.compile(rf"(?:(?<![a-z])(?:{'|'.join(FUNCTIONS)}))?\([^()]*\)")
+LIST = re.compile(r"\[(.*?)\]")
 STEP = re.compile(
     r"\b(?:and )?then\b|\band (?=(?:multiply|divide|subtract|double|halve|square|add)\b)"
-    r"|, (?=(?:all )?(?:times|divided?|multipl\w+|squared)\b|[乘除])|再|然后|之后|最后|的结果"
+    r"|(?:, (?:all )?| all )(?=(?:times|divided?|multipl\w+|squared|plus|minus|over)\b|[乘除加减])"
+    r"|再|然后|之后|以后|后|的结果"
 )
 PRONOUN = re.compile(
-    r"\b(?:that|it|this|(?:the|that|this) (?:last |previous )?(?:result|answer|total|number))"
-    r"\b(?!')|\bans\b|这个数|结果"
+    r"\b(?:(?:the|that|this) (?:last |previous )?(?:result|answer|total|number)|that|it|this|ans)"
+    r"\b(?!'|:| of\b)|这个数|结果|它"
 )
-SYMBOL = re.compile(
-    rf"(?<![a-z\d.])(?:{NUMBER})|\b(?:{NAMES})(?=\()|\b(?:pi|mod|xor)\b|\be(?= ?\^)|//|<<|>>"
-    r"|(?<![a-z])-|-(?![a-z])|[+*/^%!()@&|]|(?<=[\d)]), ?(?=[^()]*\))",
-    re.A,
-)
-ACTIVE = re.compile(r"\d|\bpi\b|\(@|@ ?!")
-# Dropping one of these as chatter would change the answer.
-WEIGHTY = re.compile(
-    r"\b(?:[b-hj-ln-rv-z]|percent\w*|root|power|half|twice|log\w*|sin\w?|cos\w*|tan|average|mean"
-    r"|remainder|interest|median|reciprocal|inverse|digits?|derivative|third|quarter|per"
-    r"|each|off|discount|prime|factors?|divisible|seconds?|minutes?|hours?|[kmgt]b|[kc]m|kg)\b"
-    r"|[每余根倍折幂]|平均|分之|倒数|利息|利率|方程|位数|中位|小时|分钟|秒|公里|厘米|进制",
-    re.A,
-)
-ROUNDING = re.compile(
-    r",? ?(?:(?:and )?round\w* (?:\w+ )?)?to (\d+) (?:decimals?(?: places?)?|dp|places)"
-    r"|,? ?(?:结果)?(?:保留|精确到)(?:小数点后)? ?(\d+) ?位(?:小数)?"
-)
-BASES = {"hex": "hex(?:adecimal)?|16 ?进制", "bin": "binary|2 ?进制", "oct": "octal|8 ?进制"}
-QUESTION = re.compile(
-    r"\b(?:what(?:'?s| is)|calculate|compute|how much is|work out)\b|算下?|[是等得]于?(?:多少|几)"
+CURRENCIES = (
+    r"\$|\b(?:dollars?|bucks|usd)\b|美元",
+    r"€|\b(?:euros?|eur)\b|欧元",
+    r"£|\b(?:quid|gbp)\b|英镑",
+    r"¥|\b(?:yuan|rmb)\b|(?<![美欧日港])[元块]钱?",
 )
 
 
@@ -55,95 +52,85 @@ QUESTION = re.compile(
 def _rules(table: str) -> list[tuple[re.Pattern[str], str]]:
     tables = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
     return [
-        (re.compile(re.sub(r"\{[NLU]\}", lambda macro: MACROS[macro[0]], pattern), re.A), result)
+        (re.compile(re.sub(r"\{[A-Z]\}", lambda macro: MACROS[macro[0]], pattern), re.A), result)
         for pattern, result in tables[table]
     ]
 
 
 def _rewrite(text: str, table: str) -> str:
     for pattern, result in _rules(table):
-        text = pattern.sub(result, text)
-    return " ".join(text.split())
+        text = " ".join(pattern.sub(result, text).split())
+    return text
+
+
+def in_digits(sentence: str) -> str:
+    """The sentence with its numbers as digits and its units as symbols."""
+    text = with_symbols(_rewrite(_ordinal_powers(plain(sentence)), "idioms"))
+    return " ".join(with_digits(text).split())
+
+
+def _ordinal_powers(text: str) -> str:
+    powers = rf"(?<=the )({'|'.join(ORDINALS)})(?= (?:power|root)\b|\W*$)"
+    return re.sub(powers, lambda word: str(ORDINALS[word[0]]), text)
 
 
 def expression_in(sentence: str, previous: str = "") -> str:
     """The arithmetic that is asked for, in symbols. "Times 3" builds on `previous`."""
-    text = with_digits(_rewrite(plain(sentence), "idioms"))
-    powers = rf"(?<=the )({'|'.join(ORDINALS)})(?= (?:power|root)\b|\W*$)"
-    text = re.sub(powers, lambda word: str(ORDINALS[word[0]]), text)
-    wrapper = "{}"
-    if rounding := ROUNDING.search(text):
-        text, wrapper = text.replace(rounding[0], " "), f"round({{}}, {rounding[1] or rounding[2]})"
-    for function, name in BASES.items():
-        target = rf"\b(?:in|to|into|as) (?:{name})\W*$|[成为到换转的用] ?(?:{name})(?! ?[\da-f])"
-        text, count = re.subn(target, " ", text)
-        wrapper = f"{function}({wrapper})" if count else wrapper
-    if wrapper != "{}" and not re.search(r"\d|pi", text):
-        return wrapper.format(previous) if previous else ""
-    found = _in_steps(text, previous) or story_expression(text) or _after_chatter(text)
-    # A bare number means that the operation was missed, unless its base is the question.
-    if wrapper == "{}" and re.fullmatch(r"[\d.()%-]*", found) and not re.search(r"[\d)%]-", found):
+    if re.search(rf"[{READ}{SO_FAR}\[\]]", sentence) or may_be_millions(plain(sentence)):
         return ""
-    return wrapper.format(found) if found and SO_FAR not in found else ""
-
-
-def _in_steps(text: str, previous: str) -> str:
-    """Each step applies to all that came before it: "add 1 and 2, then double it"."""
+    text = in_digits(sentence)
+    currencies = [it for it in CURRENCIES if re.search(it, text, re.A)]
+    if len(currencies) == 1:
+        text = re.sub(currencies[0], " ", text, flags=re.A)
+    steps = [_rewrite(it, "frame") for it in STEP.split(_rewrite(text, "sentence"))]
     expression = ""
-    for step in STEP.split(text):
+    for step in filter(None, steps):
+        builds_on = SO_FAR in (step := _rewrite(PRONOUN.sub(SO_FAR, step), "follow_ups"))
         so_far = expression or previous
-        readings = [PRONOUN.sub(SO_FAR, step), step] if so_far else [step]
-        rewritten = [_rewrite(reading, "rules") for reading in readings]
-        if not (ACTIVE.search(rewritten[0]) or WEIGHTY.search(rewritten[0])):
-            continue
-        usable = (
-            found
-            for found in map(_symbols, rewritten)
-            if found and (so_far if SO_FAR in found else not expression)
-        )
-        if not (found := next(usable, "")):
+        # A later step that ignores the earlier ones would drop them.
+        if not (so_far if builds_on else not expression):
             return ""
-        expression = found.replace(SO_FAR, _operand(so_far))
-    return expression
+        if not (expression := _Reading().of(step.replace(SO_FAR, f"({so_far})"))):
+            return ""
+    # A bare number means that the operation was missed, unless its base is the question.
+    return "" if re.fullmatch(r"-?[\d.]*%?( \w+)?", expression) else expression
 
 
-def _symbols(text: str) -> str:
-    """The text without its chatter, if what is left is one whole expression."""
-    text = re.sub(r"(?<![\d)@ ])!+|!{2,}|\([^\d()@]*\)|(?<=[a-z] )- (?=[a-z])", " ", text)
-    tokens, between = SYMBOL.findall(text), SYMBOL.split(text)
-    if not tokens or WEIGHTY.search(re.sub(r"\w+'\w+", "", " ".join(between))):
-        return ""
-    if any(len(re.findall(r"[a-z]+|\w", words)) > 3 for words in between[1:-1]):
-        return ""
-    signed = tokens[0] == "-" and len(tokens) > 2 and not between[1]
-    if tokens[0] in (*BINDING, "!") and not signed:
-        tokens.insert(0, SO_FAR)
-    expression = _join(tokens)
-    # "200 plus 15%" is meant as on a till.
-    expression = re.sub(r"^([\d.]+|@) ([+-]) ([\d.]+%)$", r"\1 * (1 \2 \3)", expression)
-    if re.search(r"[\d)@%!] (?!mod|xor)[\w(@.]", expression) and any(map(str.strip, between[1:-1])):
-        return ""
-    return expression if parses(expression.replace(SO_FAR, "1")) else ""
+class _Reading:
+    """Applies the first phrase that fits, again and again, until only symbols are left."""
+
+    def __init__(self) -> None:
+        self._read: dict[int, str] = {}
+
+    def of(self, text: str) -> str:
+        before = None
+        while text != before:
+            before = text = self._folded(text)
+            for pattern, result in _rules("phrases"):
+                if pattern.search(text):
+                    text = LIST.sub(_commas, " ".join(pattern.sub(result, text).split()))
+                    break
+        return written(parse(text.translate(self._read))) if self._is_whole(text) else ""
+
+    def _is_whole(self, text: str) -> bool:
+        # Side by side, two operands would be multiplied, though no word said so.
+        adjacent = re.search(rf"[\d%!{READ}] ?[{READ}]", text)
+        return not adjacent and parses(text.translate(self._read))
+
+    def _folded(self, text: str) -> str:
+        while (folded := BRACKETS.sub(self._fold, text)) != text:
+            text = folded
+        return text
+
+    def _fold(self, found: re.Match[str]) -> str:
+        if not self._is_whole(found[0]):
+            return found[0]
+        expression = found[0].translate(self._read)
+        is_fraction = re.fullmatch(r"\(\d+/\d+\)", expression)
+        mark = (FIRST_FRACTION if is_fraction else FIRST_READ) + len(self._read)
+        self._read[mark] = expression
+        return chr(mark)
 
 
-def _join(tokens: list[str]) -> str:
-    text = " ".join(token.strip() for token in tokens)
-    text = re.sub(r"(^|[(,*/^+-] )- ", r"\1-", text)
-    text = re.sub(r"(?<=\() | (?=[)!%,^])|(?<=\^) ", "", text)
-    text = re.sub(rf"\b({NAMES}) \(", r"\1(", text)
-    # The numbers of a list may have been joined by words or spaces.
-    lists = r"\b(?:mean|sum|gcd|lcm)\([^()]*\)"
-    return re.sub(lists, lambda call: re.sub(r"(?<=\d) (?=\d)", ", ", call[0]), text)
-
-
-def _operand(expression: str) -> str:
-    return expression if re.fullmatch(OPERAND, expression) else f"({expression})"
-
-
-def _after_chatter(text: str) -> str:
-    """A closing question that stands alone, as in "it's 3 am, what is 12 * 4?"."""
-    *chatter, last = re.split(r"[,.;:!?。] ?(?=\D)", text.rstrip("?!.。 "))
-    bare, asked = QUESTION.subn(" ", last)
-    bare = _rewrite(bare, "rules").strip("= ")
-    stands_alone = asked or not re.search(r"\d", "".join(chatter))
-    return _symbols(bare) if stands_alone and parses(bare) else ""
+def _commas(found: re.Match[str]) -> str:
+    return ", ".join(re.findall(OPERAND, found[1], re.A))

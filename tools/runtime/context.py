@@ -56,6 +56,7 @@ class Context:
     emit: Callable[[Event], None] = lambda event: None
     step_id: str | None = None
     depth: int = 0
+    chosen_by: Chooser = "tool"
     lent: Runner | None = None
     replies: list[Reply] = field(default_factory=list)
     ids: Iterator[int] = field(default_factory=lambda: itertools.count(1))
@@ -149,7 +150,7 @@ class Context:
         """Run `work` as a visible step inside this one. It gets a result even if it raises."""
         self.cancel.check()
         step_id = str(next(self.ids))
-        inner = replace(self, step_id=step_id, depth=self.depth + 1)
+        inner = replace(self, step_id=step_id, depth=self.depth + 1, chosen_by=chosen_by)
         plain = to_jsonable_python(arguments, fallback=str)
         self.emit(ToolCall(step_id, self.step_id, name, plain, chosen_by))
         started = time.monotonic()

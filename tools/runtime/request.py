@@ -34,6 +34,7 @@ class Focus:
     tool: str = ""
     arguments: dict[str, Any] = field(default_factory=dict)
     value: str = ""
+    guessed_value: str = ""
     snippet_id: int | None = None
     snippets_shown: list[int] = field(default_factory=list)
     tags: list[str] = field(default_factory=list)

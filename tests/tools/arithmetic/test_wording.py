@@ -6,22 +6,28 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tools.arithmetic.evaluation import evaluate
 from tools.arithmetic.numerals import with_digits
-from tools.arithmetic.syntax import parse, parses
+from tools.arithmetic.syntax import parses
 from tools.arithmetic.wording import expression_in
+from tools.calculator import calculate
+from tools.runtime.request import Request
+from tools.runtime.translations import Problem
 
 LINES = Path(__file__).with_name("wordings.tsv").read_text(encoding="utf-8").splitlines()
 PIECES = "1 2.5 0 ten hundred point 万 点 三 % of + - ( ) , then it 的 折 each 再 sum hex ! and"
 
 
 @pytest.mark.parametrize(("sentence", "value"), [line.split("\t") for line in LINES])
-def test_a_sentence_gives_its_value_or_no_expression(sentence, value):
-    expression = expression_in(sentence, previous="100")
+def test_without_a_model_a_sentence_gives_its_value_or_is_declined(context, sentence, value):
+    context.focus.value = "100"
     if value == "none":
-        assert expression == ""
+        with pytest.raises(Problem):
+            context.call(calculate, expression=sentence)
     else:
-        assert float(evaluate(parse(expression)).value) == pytest.approx(float(value))
+        result = context.call(
+            calculate, **calculate.read(Request(sentence, sentence, focus=context.focus))
+        )
+        assert (result.value, result.basis) == (pytest.approx(float(value)), "computed")
 
 
 @pytest.mark.parametrize(
