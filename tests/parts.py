@@ -35,6 +35,10 @@ class ScriptedModel:
             listen(reply.text)
         return reply
 
+    def sample(self, prompt, cancel, listeners):
+        for listen in listeners:
+            yield self.complete(prompt, cancel, listen)
+
     def close(self):
         pass
 

@@ -8,25 +8,22 @@ import tempfile
 import threading
 from collections.abc import Generator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import httpx
 import psutil
 
 from assistant.models.failures import explained
 from assistant.models.openai_compatible import Endpoint, OpenAIModel
-from assistant.models.served import Piece
-from assistant.models.slots import Slots
+from assistant.models.served import Order, Piece
+from assistant.models.slots import COPIES, KEEPERS, Slots, can_rewind
 from assistant.models.weights import Weights
 from tools.runtime.cancel import Cancel, Stopped
 from tools.runtime.loading import Loader
-from tools.runtime.model import Prompt
 from tools.runtime.translations import Phrase, Problem
 
 CONTEXT_TOKENS = 4096
-SLOTS = 8
 START_SECONDS = 300.0
 PARAMS = {
     "hostnames": ["127.0.0.1"],
@@ -35,8 +32,8 @@ PARAMS = {
     "endpoint_slots": False,
     "verbosity": 1,
     "n_ctx": CONTEXT_TOKENS,
-    "n_parallel": SLOTS,
-    # The slots share one context, so that eight cost little more memory than one.
+    "n_parallel": KEEPERS + COPIES - 1,
+    # The slots share one context, so that a dozen cost little more memory than one.
     "kv_unified": True,
     "cache_ram_mib": 0,
     "cache_idle_slots": False,
@@ -47,11 +44,6 @@ PARAMS = {
     "n_ubatch": 128,
     "fit_params": False,
 }
-
-
-@dataclass(frozen=True)
-class Placed(Prompt):
-    slot: int = 0
 
 
 class Server:
@@ -103,25 +95,26 @@ class EmbeddedModel(OpenAIModel):
     def __init__(self, weights: Weights) -> None:
         self._path = weights.path
         self._lock = threading.Lock()
-        self._slots = Slots(SLOTS, CONTEXT_TOKENS)
+        self._slots = Slots(CONTEXT_TOKENS, can_rewind(weights.path))
         self._closed = False
         self._server = self._new_server()
         endpoint = self._server.get(Cancel()).endpoint
         server, revive = Phrase("models.embedded"), Phrase("models.revive_embedded")
         with explained(server=server, revive=revive, model=weights.name):
             info = endpoint.describe(weights.name, "embedded", CONTEXT_TOKENS)
-        super().__init__(endpoint, replace(info, note=weights.note), server, revive)
+        info = replace(info, note=weights.note, slots=KEEPERS, copies=COPIES)
+        super().__init__(endpoint, info, server, revive)
 
     @property
     def pid(self) -> int | None:
         return self._server.value.process.pid if self._server.value else None
 
-    def pieces(self, prompt: Prompt, cancel: Cancel) -> Generator[Piece, None, None]:
+    def pieces(self, prompt: Order, cancel: Cancel) -> Generator[Piece, None, None]:
         with self._slots.one_for(prompt, cancel) as slot:
             server = self._running(cancel)
             self.endpoint = server.endpoint
             try:
-                yield from super().pieces(Placed(**vars(prompt), slot=slot), cancel)
+                yield from super().pieces(replace(prompt, slot=slot), cancel)
             except (TimeoutError, httpx.TransportError):
                 server.stop()
                 raise
@@ -132,10 +125,6 @@ class EmbeddedModel(OpenAIModel):
         if self._server.status.state != "failed":
             with suppress(Problem):
                 self._server.get(Cancel()).stop()
-
-    def _body(self, prompt: Prompt) -> dict[str, Any]:
-        assert isinstance(prompt, Placed)
-        return super()._body(prompt) | {"id_slot": prompt.slot}
 
     def _new_server(self) -> Loader[Server]:
         return Loader(lambda report: Server(self._path))

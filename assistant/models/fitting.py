@@ -29,13 +29,23 @@ def count_tokens(text: str) -> int:
 
 def prompt_tokens(prompt: Prompt) -> int:
     tools = TOOL_TEMPLATE_TOKENS + count_tokens(json.dumps(prompt.tools)) if prompt.tools else 0
-    return TEMPLATE_TOKENS + tools + count_tokens(prompt.prefill) + sum(map(_size, prompt.messages))
+    beside = count_tokens(prompt.prefill + (prompt.suffix or ""))
+    return TEMPLATE_TOKENS + tools + beside + sum(map(_size, prompt.messages))
 
 
 def as_text(prompt: Prompt) -> Prompt:
     """Templates escape nothing, so an invisible `JOINER` splits would-be control tokens."""
     messages = [replace(said, content=_split(said.content)) for said in prompt.messages]
     return replace(prompt, messages=messages, prefill=_split(prompt.prefill))
+
+
+def with_gap(prompt: Prompt) -> Prompt:
+    """Granite fills in the middle when a user's turn holds its three markers."""
+    if prompt.suffix is None:
+        return prompt
+    *earlier, last = prompt.messages
+    marked = f"<|fim_prefix|>{last.content}<|fim_suffix|>{_split(prompt.suffix)}<|fim_middle|>"
+    return replace(prompt, messages=[*earlier, replace(last, content=marked)], suffix=None)
 
 
 def fit(prompt: Prompt, context_tokens: int) -> Prompt:

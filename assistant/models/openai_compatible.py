@@ -3,7 +3,7 @@
 import json
 import os
 from collections import defaultdict
-from collections.abc import AsyncGenerator, Iterator, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -13,8 +13,8 @@ import httpx
 from assistant.models.failures import Garbled, ServerError, explained, json_of, well_formed
 from assistant.models.network import JSON_LINES, client_options, is_loopback, public_address
 from assistant.models.recovery import read_arguments
-from assistant.models.served import Piece, ServedModel
-from tools.runtime.model import Call, ModelInfo, Prompt, Said
+from assistant.models.served import Order, Piece, ServedModel
+from tools.runtime.model import Call, ModelInfo, Said
 from tools.runtime.translations import Phrase, Problem
 
 CONTEXT_TOKENS = 8192
@@ -71,8 +71,9 @@ class OpenAIModel(ServedModel):
         super().__init__(info, server, revive)
         self.endpoint = endpoint
         self._is_llama_server = info.supports_prefill
+        self._tokens: dict[str, list[int]] = {}
 
-    async def stream(self, prompt: Prompt) -> AsyncGenerator[Piece, None]:
+    async def stream(self, prompt: Order) -> AsyncGenerator[Piece, None]:
         endpoint = self.endpoint
         url, body = f"{endpoint.url}/chat/completions", self._body(prompt)
         with well_formed():
@@ -84,6 +85,8 @@ class OpenAIModel(ServedModel):
                 body["prompt"] = json_of(rendered)["prompt"] + prompt.prefill
                 if body.pop("response_format", None):
                     body["json_schema"] = prompt.schema
+            if prompt.avoid and self._is_llama_server:
+                body["logit_bias"] = [[it, False] async for it in self._single_tokens(prompt.avoid)]
             yield Piece(sent=json.dumps(body, ensure_ascii=False))
             async with endpoint.client.stream("POST", url, json=body) as response:
                 if not response.is_success:
@@ -94,7 +97,17 @@ class OpenAIModel(ServedModel):
                     if line.startswith("data:") and (data := line[5:].strip()) != "[DONE]":
                         yield reader.read(json.loads(data))
 
-    def _body(self, prompt: Prompt) -> dict[str, Any]:
+    async def _single_tokens(self, texts: Sequence[str]) -> AsyncIterator[int]:
+        """Forbidding the parts of a text that takes several tokens would forbid much else."""
+        for text in texts:
+            if text not in self._tokens:
+                url = f"{self.endpoint.root}/tokenize"
+                answer = await self.endpoint.client.post(url, json={"content": text})
+                self._tokens[text] = json_of(answer)["tokens"]
+            if len(self._tokens[text]) == 1:
+                yield self._tokens[text][0]
+
+    def _body(self, prompt: Order) -> dict[str, Any]:
         body: dict[str, Any] = {
             "model": self.info.name,
             "messages": list(_messages(prompt.messages)),
@@ -106,6 +119,8 @@ class OpenAIModel(ServedModel):
         if self._is_llama_server:
             # Word of each batch that it has read tells a slow server from a hung one.
             body |= {"return_progress": True, **NO_THINKING}
+        if prompt.slot is not None:
+            body |= {"id_slot": prompt.slot, "n": prompt.copies}
         if prompt.seed is not None:
             body["seed"] = prompt.seed
         if prompt.stop:
@@ -147,6 +162,7 @@ class _Reader:
             end=("length" if reason == "length" else "stop") if reason else None,
             prompt_tokens=usage.get("prompt_tokens", 0),
             reply_tokens=usage.get("completion_tokens", 0),
+            choice=choice.get("index", 0),
         )
 
 

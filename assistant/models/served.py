@@ -2,13 +2,13 @@
 
 import time
 from abc import ABC, abstractmethod
-from collections.abc import AsyncGenerator, Generator
+from collections.abc import AsyncGenerator, Generator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from assistant.models.failures import Overflow, explained
-from assistant.models.fitting import JOINER, as_text, fit, prompt_tokens
+from assistant.models.fitting import JOINER, as_text, fit, prompt_tokens, with_gap
 from assistant.models.streaming import relay
 from tools.runtime.cancel import Cancel
 from tools.runtime.model import Call, Listener, ModelInfo, Prompt, Reply
@@ -30,6 +30,46 @@ class Piece:
     sent: str = ""
     prompt_tokens: int = 0
     reply_tokens: int = 0
+    choice: int = 0
+
+
+@dataclass(frozen=True)
+class Order(Prompt):
+    """A prompt as it goes to the server, which is to write `copies` replies in the slot `slot`."""
+
+    copies: int = 1
+    slot: int | None = None
+
+
+@dataclass
+class _Hearing:
+    """One reply as it arrives. `start` is the prefill, until the listener has been told it."""
+
+    listen: Listener | None
+    start: str
+    pieces: list[Piece] = field(default_factory=list)
+
+    def hear(self, piece: Piece) -> bool:
+        """Whether the listener ends the reply here."""
+        self.pieces.append(replace(piece, text=piece.text.replace(JOINER, "")))
+        # The prefill waits for the server's first word, so a retry never repeats it.
+        if self.listen and (piece.text or piece.end):
+            deltas, self.start = filter(None, (self.start, self.pieces[-1].text)), ""
+            if any(map(self.listen, deltas)):
+                self.pieces.append(Piece(end="stop"))
+                return True
+        return False
+
+    @property
+    def has_ended(self) -> bool:
+        return any(piece.end for piece in self.pieces)
+
+    def survives(self, problem: Problem) -> bool:
+        """Whether what was written stands as a reply that was cut off."""
+        texts = [piece.text.strip() for piece in self.pieces if piece.text]
+        # Ollama abandons a model that repeats itself, though the server is well.
+        stuck = len(texts) >= STUCK_AFTER and len(set(texts[-STUCK_AFTER:])) == 1
+        return stuck or bool(texts and isinstance(problem, Overflow))
 
 
 class ServedModel(ABC):
@@ -41,21 +81,27 @@ class ServedModel(ABC):
         self._last_heard = 0.0
 
     @abstractmethod
-    def stream(self, prompt: Prompt) -> AsyncGenerator[Piece, None]: ...
+    def stream(self, prompt: Order) -> AsyncGenerator[Piece, None]: ...
 
     def close(self) -> None:  # noqa: B027
         """No connection outlives its request, so only a backend with a process has work here."""
 
     def complete(self, prompt: Prompt, cancel: Cancel, listen: Listener | None = None) -> Reply:
+        (reply,) = self.sample(prompt, cancel, [listen])
+        return reply
+
+    def sample(
+        self, prompt: Prompt, cancel: Cancel, listeners: Sequence[Listener | None]
+    ) -> Generator[Reply, None, None]:
         if not self.info.supports_prefill or prompt.tools:
             prompt = replace(prompt, prefill="")
         try:
-            return self._complete(prompt, self.info.context_tokens, cancel, listen)
+            yield from self._replies(prompt, self.info.context_tokens, cancel, listeners)
         except Overflow:
             # Tokens are estimated, and a server may not have told the size of its context.
-            return self._complete(prompt, self.info.context_tokens // 2, cancel, listen)
+            yield from self._replies(prompt, self.info.context_tokens // 2, cancel, listeners)
 
-    def pieces(self, prompt: Prompt, cancel: Cancel) -> Generator[Piece, None, None]:
+    def pieces(self, prompt: Order, cancel: Cancel) -> Generator[Piece, None, None]:
         patience = PATIENCE + prompt_tokens(prompt) / SLOWEST_READING
         if prompt.tools:
             # A server holds a call back until all of it is written.
@@ -72,42 +118,54 @@ class ServedModel(ABC):
                     self._last_heard = time.monotonic()
                 yield piece
 
-    def _complete(
-        self, prompt: Prompt, context_tokens: int, cancel: Cancel, listen: Listener | None
-    ) -> Reply:
+    def _replies(
+        self,
+        prompt: Prompt,
+        context_tokens: int,
+        cancel: Cancel,
+        listeners: Sequence[Listener | None],
+    ) -> Generator[Reply, None, None]:
         plain = as_text(prompt)
         fitted = fit(plain, context_tokens)
-        heard: list[Piece] = []
-        start = prompt.prefill
+        order = Order(**vars(with_gap(fitted)), copies=len(listeners))
+        unended = {at: _Hearing(listen, prompt.prefill) for at, listen in enumerate(listeners)}
+        sent = ""
+
+        def reply(choice: int) -> Reply:
+            heard = unended.pop(choice).pieces
+            read = max(piece.prompt_tokens for piece in heard) or prompt_tokens(fitted)
+            return Reply(
+                text=prompt.prefill + "".join(piece.text for piece in heard),
+                calls=tuple(call for piece in heard for call in piece.calls),
+                cut_off=any(piece.end == "length" for piece in heard),
+                trimmed=(fitted.messages, fitted.prefill) != (plain.messages, plain.prefill),
+                sent=sent,
+                # The prompt was read once, however many replies it gave.
+                prompt_tokens=read if len(unended) + 1 == len(listeners) else 0,
+                reply_tokens=max(piece.reply_tokens for piece in heard)
+                or sum(bool(piece.text) for piece in heard),
+            )
+
         try:
-            with explained(**self._names), closing(self.pieces(fitted, cancel)) as pieces:
+            with explained(**self._names), closing(self.pieces(order, cancel)) as pieces:
                 for piece in pieces:
-                    heard.append(replace(piece, text=piece.text.replace(JOINER, "")))
-                    # The prefill waits for the server's first word, so a retry never repeats it.
-                    if listen and (piece.text or piece.end):
-                        deltas, start = filter(None, (start, heard[-1].text)), ""
-                        if any(map(listen, deltas)):
-                            heard.append(Piece(end="stop"))
-                            break
-            if not any(piece.end for piece in heard):
+                    sent += piece.sent
+                    if piece.choice not in unended:
+                        continue
+                    is_stopped = unended[piece.choice].hear(piece)
+                    # The last reply is read to the stream's end, where the token counts are.
+                    if len(unended) > 1 and (is_stopped or piece.end):
+                        yield reply(piece.choice)
+                    elif is_stopped:
+                        break
+            if not all(hearing.has_ended for hearing in unended.values()):
                 raise Problem("models.broke_off", **self._names)
         except Problem as problem:
-            texts = [piece.text.strip() for piece in heard if piece.text]
-            # Ollama abandons a model that repeats itself, though the server is well.
-            stuck = len(texts) >= STUCK_AFTER and len(set(texts[-STUCK_AFTER:])) == 1
-            if not (stuck or (texts and isinstance(problem, Overflow))):
+            if not any(hearing.survives(problem) for hearing in unended.values()):
                 raise
-            heard.append(Piece(end="length"))
-        return Reply(
-            text=prompt.prefill + "".join(piece.text for piece in heard),
-            calls=tuple(call for piece in heard for call in piece.calls),
-            cut_off=any(piece.end == "length" for piece in heard),
-            trimmed=(fitted.messages, fitted.prefill) != (plain.messages, plain.prefill),
-            sent="".join(piece.sent for piece in heard),
-            prompt_tokens=max(piece.prompt_tokens for piece in heard) or prompt_tokens(fitted),
-            reply_tokens=max(piece.reply_tokens for piece in heard)
-            or sum(bool(piece.text) for piece in heard),
-        )
+            for hearing in unended.values():
+                hearing.pieces.append(Piece(end="length"))
+        yield from map(reply, list(unended))
 
 
 def noting(earlier: Phrase | None, later: Phrase) -> Phrase:

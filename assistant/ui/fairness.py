@@ -3,7 +3,7 @@
 import math
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from typing import TypeVar
@@ -96,6 +96,12 @@ class QueuedModel:
     def complete(self, prompt: Prompt, cancel: Cancel, listen: Listener | None = None) -> Reply:
         with self.line.slot(self.info.slots, cancel):
             return self.model.complete(prompt, cancel, listen)
+
+    def sample(
+        self, prompt: Prompt, cancel: Cancel, listeners: Sequence[Listener]
+    ) -> Generator[Reply, None, None]:
+        with self.line.slot(self.info.slots, cancel):
+            yield from self.model.sample(prompt, cancel, listeners)
 
     def close(self) -> None:
         """The model is the owner's to close."""

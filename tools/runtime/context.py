@@ -2,8 +2,8 @@
 
 import itertools
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, TypeVar
@@ -106,7 +106,15 @@ class Context:
 
     def ask(self, prompt: Prompt, listen: Listener | None = None) -> Reply:
         started = time.monotonic()
-        reply = self.model.complete(prompt, self.cancel, listen)
+        return self._noted(self.model.complete(prompt, self.cancel, listen), started)
+
+    def sample(self, prompt: Prompt, listeners: Sequence[Listener]) -> Iterator[Reply]:
+        started = time.monotonic()
+        with closing(self.model.sample(prompt, self.cancel, listeners)) as replies:
+            for reply in replies:
+                yield self._noted(reply, started)
+
+    def _noted(self, reply: Reply, started: float) -> Reply:
         if reply.trimmed and not any(earlier.trimmed for earlier in self.replies):
             self.emit(Shown(Text(self.say("runtime.trimmed"), "quiet")))
         self.replies.append(reply)

@@ -1,6 +1,6 @@
 """What tools need from a language model and from the sentence encoder."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
@@ -32,7 +32,9 @@ class Said:
 class Prompt:
     """`prefill` starts the answer for the model; a backend that cannot do that ignores it.
 
-    `schema` constrains what the model writes, which is what follows the prefill.
+    `schema` constrains what the model writes, which is what follows the prefill. With `suffix`, a
+    model that `fills_gaps` writes what stands between the last message and that text. Tokens in
+    `avoid` are never written, where the backend can forbid them.
     """
 
     messages: Sequence[Said]
@@ -43,6 +45,8 @@ class Prompt:
     seed: int | None = None
     schema: Mapping[str, Any] | None = None
     tools: Sequence[Mapping[str, Any]] = ()
+    suffix: str | None = None
+    avoid: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -82,7 +86,8 @@ class Profile:
 class ModelInfo:
     """`slots` replies can be written at once. `note` is what the user must know of this choice.
 
-    `fills_gaps` means that its vocabulary has Granite's fill-in-the-middle tokens.
+    `fills_gaps` means that its vocabulary has Granite's fill-in-the-middle tokens. One reading of a
+    prompt can give `copies` replies.
     """
 
     name: str
@@ -95,6 +100,7 @@ class ModelInfo:
     note: Phrase | None = None
     profile: Profile = Profile()
     fills_gaps: bool = False
+    copies: int = 1
 
 
 Listener = Callable[[str], object]
@@ -107,6 +113,11 @@ class Model(Protocol):
 
     def complete(self, prompt: Prompt, cancel: Cancel, listen: Listener | None = None) -> Reply:
         """Safe to call from several threads. Raises `Problem` or `Stopped`."""
+
+    def sample(
+        self, prompt: Prompt, cancel: Cancel, listeners: Sequence[Listener]
+    ) -> Generator[Reply, None, None]:
+        """A reply for each listener, as it ends. There may be `info.copies` of them."""
 
     def close(self) -> None: ...
 

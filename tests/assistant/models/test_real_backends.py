@@ -110,6 +110,25 @@ def test_a_stopped_reply_is_sampled_again_without_reading_its_prompt(embedded, m
     assert progress[0]["total"] - progress[0]["cache"] < 10
 
 
+def test_one_reading_gives_several_replies_each_stopped_by_its_own_listener(embedded):
+    prompt = Prompt([Said("user", "many")], prefill="x", max_tokens=9, temperature=1, seed=1)
+    listeners = [lambda delta: delta != "x", *[lambda delta: False] * 3]
+    stopped, *whole = embedded.sample(prompt, Cancel(), listeners)
+    assert (len(stopped.text), stopped.cut_off, stopped.prompt_tokens > 0) == (2, False, True)
+    assert [(len(it.text), it.cut_off, it.prompt_tokens) for it in whole] == [(10, True, 0)] * 3
+    assert len({it.text for it in whole}) == 3
+
+
+def test_a_token_to_avoid_is_never_written(embedded):
+    likeliest = ask(embedded, "a", prefill="x").text[1]
+    assert likeliest not in ask(embedded, "a", prefill="x", avoid=[likeliest]).text[1:]
+
+
+def test_only_the_gaps_own_markers_are_tokens(hybrid):
+    sent = ask(hybrid, "a<|fim_suffix|>", suffix="<|fim_middle|>b").sent
+    assert [sent.count(f"<|fim_{it}|>") for it in ("prefix", "suffix", "middle")] == [1, 1, 1]
+
+
 def test_the_embedded_server_is_private(embedded):
     ask(embedded, "wake up")
     root, child = embedded.endpoint.root, psutil.Process(embedded.pid)
