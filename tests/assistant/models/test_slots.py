@@ -36,9 +36,9 @@ def test_the_longest_unused_slot_is_overwritten():
     assert used(Slots(4096), *"abcdeaf") == [0, 1, 2, 3, 4, 0, 1]
 
 
-@pytest.mark.parametrize(("rewinds", "places"), [(True, [0, 1, 0, 0]), (False, [0, 1, 2, 0])])
+@pytest.mark.parametrize(("rewinds", "places"), [(True, [0, 1, 0, 0]), (False, [0, 1, 2, 2])])
 def test_a_partial_match_is_of_use_only_to_a_model_that_can_rewind(rewinds, places):
-    assert used(Slots(4096, rewinds), FIRST, "other", SECOND, f"{FIRST} and on") == places
+    assert used(Slots(4096, rewinds), FIRST, "other", SECOND, f"{SECOND} and on") == places
 
 
 def test_a_hybrid_is_told_by_its_file(hybrid_file, model_loader):
