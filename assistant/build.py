@@ -78,10 +78,10 @@ def model_loader(settings: Settings, wait_for_download: bool = True) -> Loader[M
 
 
 def open_encoder(settings: Settings, report: Report) -> "SentenceEncoder":
-    from assistant.models.hub import fetch
+    from assistant.models.hub import read
     from assistant.routing.encoder import REPOSITORY, SentenceEncoder
 
-    return SentenceEncoder(lambda name: fetch(REPOSITORY, name, settings.cache_dir, report))
+    return read(REPOSITORY, settings.cache_dir, report, SentenceEncoder)
 
 
 def built_in_tools(only: str = "") -> dict[str, Tool[object]]:

@@ -1,9 +1,9 @@
 """Tool calls through a real Ollama: native, and through a schema, with the same weights.
 
-    python -m benchmarks.tool_calls [--model REPOSITORY_OR_GGUF] [--only native]
+    python -m benchmarks.tool_calls [--only native]
 
-It starts its own Ollama and imports the model with a ChatML template that has tools. To score a
-model under its own template, run `granule doctor --model NAME`.
+It starts its own Ollama and imports Granite-4.0-350M. To score another model, run
+`granule doctor --model NAME`.
 """
 
 import argparse
@@ -13,27 +13,9 @@ from dataclasses import replace
 
 from assistant.build import build
 from assistant.models.scoring import score_calls
-from assistant.models.weights import find_weights
 from assistant.settings import Settings
 from tests.ollama_server import OllamaServer
 from tools.runtime.context import Context
-
-TEMPLATE = """{{- if or .System .Tools }}<|im_start|>system
-{{ .System }}
-{{- if .Tools }}You can call these functions:
-<tools>{{ range .Tools }}{{ json .Function }}
-{{ end }}</tools>
-To call one, reply with nothing but:
-<tool_call>{"name": "function_name", "arguments": {"argument": "value"}}</tool_call>
-{{- end }}<|im_end|>
-{{ end }}
-{{- range .Messages }}{{ if ne .Role "system" }}<|im_start|>{{ .Role }}
-{{ .Content }}
-{{- if .ToolCalls }}<tool_call>
-{{- range .ToolCalls }}{"name": "{{ .Function.Name }}", "arguments": {{ json .Function.Arguments }}}
-{{- end }}</tool_call>{{ end }}<|im_end|>
-{{ end }}{{ end }}<|im_start|>assistant
-"""
 
 
 def report(path, scores):
@@ -53,15 +35,13 @@ def report(path, scores):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-1.7B-Instruct")
     parser.add_argument("--only", choices=["native", "schema"])
     parser.add_argument("--threads", type=int, default=0, help="by default Ollama chooses")
     arguments = parser.parse_args()
-    weights = find_weights(arguments.model, Settings().cache_dir, lambda status: None)
-    print(weights.name)
     with OllamaServer() as server:
         os.environ["OLLAMA_HOST"] = server.host
-        name = server.add("tool-calls:latest", weights.path, TEMPLATE, arguments.threads)
+        name = server.add_granite("granite4:350m-benchmark", arguments.threads)
+        print(name)
         assistant = build(Settings(backend="ollama", model=name))
         context = Context(assistant.services)
         if not context.model.info.supports_tools:

@@ -79,7 +79,7 @@ def ollama_installation():
     from tests.ollama_server import OllamaServer
 
     with OllamaServer() as server:
-        server.add_stand_in()
+        server.add_granite()
         yield server
 
 

@@ -5,19 +5,18 @@ import socket
 import subprocess
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import httpx
 import psutil
 
-from assistant.models.weights import STAND_IN, find_weights
+from assistant.models.lineup import TWIN
+from assistant.models.weights import find_weights
 from assistant.settings import Settings
 from tests.parts import program
 
-MODEL = "smollm2:360m"
-CHATML = """{{- range .Messages }}<|im_start|>{{ .Role }}
-{{ .Content }}<|im_end|>
-{{ end }}<|im_start|>assistant
-"""
+MODEL = TWIN.tag
+TEMPLATE = Path(__file__).with_name("granite.gotmpl").read_text("utf-8").rstrip()
 
 
 def free_port():
@@ -95,6 +94,6 @@ class OllamaServer:
             draft.replace(done)
         return name
 
-    def add_stand_in(self):
-        weights = find_weights(STAND_IN, Settings().cache_dir, lambda status: None)
-        return self.add(MODEL, weights.path, CHATML)
+    def add_granite(self, name=MODEL, threads=1):
+        weights = find_weights(TWIN.repository, Settings().cache_dir, lambda status: None)
+        return self.add(name, weights.path, TEMPLATE, threads)

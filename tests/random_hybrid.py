@@ -18,11 +18,6 @@ JINJA = """\
 {"name": "{{ call.function.name }}", "arguments": {{ call.function.arguments | tojson }}}
 </tool_call>{% endfor %}<|end_of_text|>{{ '\\n' }}{% endfor %}
 {%- if add_generation_prompt %}<|start_of_role|>assistant<|end_of_role|>{% endif %}"""
-# Like Granite's template for Ollama, it closes a final assistant message.
-GO_TEMPLATE = """\
-{{- $last := "" }}{{ range .Messages }}{{ $last = .Role -}}
-<|start_of_role|>{{ .Role }}<|end_of_role|>{{ .Content }}<|end_of_text|>
-{{ end }}{{ if ne $last "assistant" }}<|start_of_role|>assistant<|end_of_role|>{{ end }}"""
 
 
 def byte_tokens():

@@ -37,6 +37,8 @@ class ScriptedServer(ThreadingHTTPServer):
         self.renders = True
         self.files = {}
         self.versions = {}
+        self.redirects = {}
+        self.failures = deque()
         self.cuts = deque()
         self.honours_ranges = True
         self.hanging = threading.Event()
@@ -77,7 +79,7 @@ class Handler(BaseHTTPRequestHandler):
                 tags = [{"name": name, "size": 1} | facts for name, facts in server.models.items()]
                 self.reply({"models": tags})
             case "/v1/models":
-                self.reply({"data": [{"id": name} for name in server.models]})
+                self.reply({"data": [{"id": name} | it for name, it in server.models.items()]})
             case "/api/show" if body["model"] in server.models:
                 self.reply(server.models[body["model"]])
             case "/api/pull":
@@ -92,6 +94,10 @@ class Handler(BaseHTTPRequestHandler):
                 prefix = f"{path.removeprefix('/api/models')}/resolve/main/"
                 names = [name.removeprefix(prefix) for name in server.files if prefix in name]
                 self.reply({"siblings": [{"rfilename": name} for name in names]})
+            case path if path in server.redirects:
+                self.begin(302, Content_Length=0, **server.redirects[path])
+            case path if path in server.files and server.failures and self.command == "GET":
+                self.fail(server.failures.popleft())
             case path if path in server.files:
                 self.file(server.files[path])
             case _:
@@ -123,9 +129,18 @@ class Handler(BaseHTTPRequestHandler):
         server = self.server
         start = int(self.headers.get("Range", "bytes=0-")[6:-1]) * server.honours_ranges
         version = server.versions.get(self.path, "v1")
-        self.begin(206 if start else 200, Content_Length=len(data) - start, ETag=f'"{version}"')
+        headers = {"Content_Length": len(data) - start, "ETag": f'"{version}"'}
+        if data.startswith(b"<html"):
+            headers["Content_Type"] = "text/html"
+        self.begin(206 if start else 200, **headers)
         if self.command == "GET":
             self.wfile.write(data[start:][: server.cuts.popleft() if server.cuts else None])
+
+    def fail(self, failure):
+        if failure == "stall":
+            self.rfile.read(1)
+        else:
+            self.begin(failure, Content_Length=0, Retry_After=7)
 
     def pull(self, name):
         self.begin(200, Transfer_Encoding="chunked")

@@ -1,18 +1,20 @@
-"""Which backend the settings call for."""
+"""Which backend and model the settings call for."""
 
 from contextlib import suppress
-from dataclasses import replace
+from functools import partial
 
-from assistant.models.embedded import EmbeddedModel
+from assistant.models import hub, lineup
+from assistant.models.embedded import Damaged, EmbeddedModel
 from assistant.models.failures import explained
+from assistant.models.fallback import Source, first_available
 from assistant.models.ollama_host import OllamaHost
 from assistant.models.openai_compatible import endpoint_at, open_openai
-from assistant.models.served import noting
-from assistant.models.weights import REPOSITORY, downloaded, find_weights, is_file_name
+from assistant.models.served import ServedModel
+from assistant.models.weights import REPOSITORY, downloaded, find_weights, is_file_name, is_here
 from assistant.settings import Settings
 from tools.runtime.loading import Report, Status
 from tools.runtime.model import Model
-from tools.runtime.translations import Phrase, Problem
+from tools.runtime.translations import Problem
 
 
 def open_model(settings: Settings, report: Report) -> Model:
@@ -20,20 +22,12 @@ def open_model(settings: Settings, report: Report) -> Model:
         raise Problem("models.switched_off")
     if settings.base_url:
         return open_openai(settings.base_url, settings.model)
-    if not (host := _ollama_for(settings)):
-        return _open_embedded(settings, report)
-    # The client is slow to import, and most starts do not need it.
-    from assistant.models.ollama import DEFAULT, NotPulled, open_ollama
-
-    try:
-        return open_ollama(host, settings.model, report)
-    except NotPulled:
-        if settings.model or settings.backend == "ollama":
-            raise
-    model = _open_embedded(settings, report)
-    note = noting(model.info.note, Phrase("models.embedded_instead", default=DEFAULT))
-    model.info = replace(model.info, note=note)
-    return model
+    host = _ollama_for(settings)
+    if not settings.model:
+        return first_available(_defaults(host, settings, report), settings.cache_dir)
+    if host:
+        return _open_ollama(host, settings.model, report)
+    return _open_embedded(settings, settings.model, report)
 
 
 def available_models(settings: Settings) -> list[str]:
@@ -65,7 +59,42 @@ def _ollama_for(settings: Settings) -> OllamaHost | None:
     return host
 
 
-def _open_embedded(settings: Settings, report: Report) -> EmbeddedModel:
-    weights = find_weights(settings.model, settings.cache_dir, report)
+def _defaults(host: OllamaHost | None, settings: Settings, report: Report) -> list[Source]:
+    """Granite on either backend comes before any other model."""
+
+    def embedded(name: str) -> Source:
+        opening = partial(_open_embedded, settings, name, report)
+        is_default = name == lineup.DEFAULT.repository
+        return Source(name, is_here(name, settings.cache_dir), opening, is_default)
+
+    granite = [embedded(it.repository) for it in (lineup.DEFAULT, lineup.TWIN)]
+    last = [embedded(lineup.LAST_RESORT)]
+    if not host:
+        return granite + last
+    if settings.backend == "ollama":
+        granite = last = []
+    tags = [lineup.DEFAULT.tag, lineup.TWIN.tag]
+    with explained(server=host.server, revive=host.revive, model=tags[0]):
+        held = host.installed()
+        if not set(tags) & set(held):
+            tags += host.smallest_for_chat()
+    served = [Source(tag, tag in held, partial(_open_ollama, host, tag, report)) for tag in tags]
+    return served[:2] + granite + served[2:] + last
+
+
+def _open_ollama(host: OllamaHost, name: str, report: Report) -> ServedModel:
+    # The client is slow to import, and most starts do not need it.
+    from assistant.models.ollama import open_ollama
+
+    return open_ollama(host, name, report)
+
+
+def _open_embedded(settings: Settings, name: str, report: Report) -> EmbeddedModel:
+    weights = find_weights(name, settings.cache_dir, report)
     report(Status("starting", weights.name))
-    return EmbeddedModel(weights)
+    try:
+        return EmbeddedModel(weights)
+    except Damaged:
+        if is_file_name(name) or not hub.discard(weights.path, settings.cache_dir):
+            raise
+    return EmbeddedModel(find_weights(name, settings.cache_dir, report))

@@ -1,6 +1,7 @@
 """llama.cpp in a child process, which Granule starts, restarts and stops."""
 
 import json
+import re
 import secrets
 import subprocess
 import sys
@@ -15,7 +16,8 @@ import httpx
 import psutil
 
 from assistant.models.failures import explained
-from assistant.models.openai_compatible import Endpoint, OpenAIModel
+from assistant.models.openai_compatible import Endpoint, OpenAIModel, size_of
+from assistant.models.profiles import SMALL, profile_for
 from assistant.models.served import Order, Piece
 from assistant.models.slots import COPIES, KEEPERS, Slots, can_rewind
 from assistant.models.weights import Weights
@@ -23,15 +25,14 @@ from tools.runtime.cancel import Cancel, Stopped
 from tools.runtime.loading import Loader
 from tools.runtime.translations import Phrase, Problem
 
-CONTEXT_TOKENS = 4096
 START_SECONDS = 300.0
+NO_MEMORY = re.compile("unable to allocate|bad_alloc|mmap failed")
 PARAMS = {
     "hostnames": ["127.0.0.1"],
     "cors_origins": "",
     "ui": False,
     "endpoint_slots": False,
     "verbosity": 1,
-    "n_ctx": CONTEXT_TOKENS,
     "n_parallel": KEEPERS + COPIES - 1,
     # The slots share one context, so that a dozen cost little more memory than one.
     "kv_unified": True,
@@ -46,12 +47,17 @@ PARAMS = {
 }
 
 
+class Damaged(Problem):
+    """llama.cpp could not read the file."""
+
+
 class Server:
     """One run of the child process."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, context_tokens: int) -> None:
         key = secrets.token_urlsafe(32)
-        orders = {"model": str(path), "threads": _threads(), "params": PARAMS | {"api_keys": [key]}}
+        params = PARAMS | {"api_keys": [key], "n_ctx": context_tokens}
+        orders = {"model": str(path), "threads": _threads(), "params": params}
         script = Path(__file__).with_name("llama_process.py")
         with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as log:
             self.process = subprocess.Popen(
@@ -95,15 +101,23 @@ class EmbeddedModel(OpenAIModel):
     def __init__(self, weights: Weights) -> None:
         self._path = weights.path
         self._lock = threading.Lock()
-        self._slots = Slots(CONTEXT_TOKENS, can_rewind(weights.path))
         self._closed = False
+        self._context_tokens = SMALL.context_tokens
         self._server = self._new_server()
-        endpoint = self._server.get(Cancel()).endpoint
+        running = self._server.get(Cancel())
         server, revive = Phrase("models.embedded"), Phrase("models.revive_embedded")
         with explained(server=server, revive=revive, model=weights.name):
-            info = endpoint.describe(weights.name, "embedded", CONTEXT_TOKENS)
-        info = replace(info, note=weights.note, slots=KEEPERS, copies=COPIES)
-        super().__init__(endpoint, info, server, revive)
+            # Only a loaded model tells its size, and a context cannot grow once it is made.
+            (listed,) = running.endpoint.models().values()
+            wanted = profile_for(*size_of(listed)).context_tokens
+            if wanted > self._context_tokens:
+                running.stop()
+                self._context_tokens = wanted
+                running = self._running(Cancel())
+            info = running.endpoint.describe(weights.name, "embedded", listed)
+        self._slots = Slots(info.context_tokens, can_rewind(weights.path))
+        info = replace(info, slots=KEEPERS, copies=COPIES)
+        super().__init__(running.endpoint, info, server, revive)
 
     @property
     def pid(self) -> int | None:
@@ -127,7 +141,7 @@ class EmbeddedModel(OpenAIModel):
                 self._server.get(Cancel()).stop()
 
     def _new_server(self) -> Loader[Server]:
-        return Loader(lambda report: Server(self._path))
+        return Loader(lambda report: Server(self._path, self._context_tokens))
 
     def _running(self, cancel: Cancel) -> Server:
         with self._lock:
@@ -153,7 +167,10 @@ def _threads() -> int:
 def _why_not_started(path: Path, log: str) -> Problem:
     lines = [line.strip() for line in log.splitlines() if line.strip()] or [""]
     if "ImportError" in log or "ModuleNotFoundError" in log:
-        return Problem("models.no_engine", error=lines[-1])
-    if cause := next((line for line in lines if "error loading model" in line), None):
-        return Problem("models.damaged", path=path, error=cause.partition("model: ")[2][:200])
-    return Problem("models.not_started", path=path, error=lines[-1][:200])
+        # On Windows it is Microsoft's C++ runtime that the engine's wheel leaves out.
+        key = "models.no_engine_windows" if "DLL load failed" in log else "models.no_engine"
+        return Problem(key, error=lines[-1])
+    cause = next((line for line in lines if "error loading model" in line), "")
+    if cause and not NO_MEMORY.search(cause):
+        return Damaged("models.damaged", path=path, error=cause.partition("model: ")[2][:200])
+    return Problem("models.not_started", path=path, error=(cause or lines[-1])[:200])

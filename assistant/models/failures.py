@@ -25,6 +25,10 @@ class Garbled(Exception):
     """The answer is not in the backend's protocol."""
 
 
+class Refused(Problem):
+    """The hub or Ollama answered, and will not give this model."""
+
+
 class Rejected(Problem):
     """The server is up but failed this request; one put differently may work."""
 

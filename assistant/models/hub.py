@@ -3,38 +3,60 @@
 `huggingface_hub` starts an interrupted download afresh, so it is not used; its cache is read.
 """
 
-import hashlib
 import os
-import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
-import httpx
 from filelock import FileLock
 
-from assistant.models.network import is_loopback, public_address
+from assistant.models.download import connection, digest, download, retried
 from tools.runtime.loading import Report, Status
 from tools.runtime.translations import Problem
 
-ATTEMPTS = 3
-PATIENCE = 30.0
-
-
-class Refused(Problem):
-    """The hub answered, and will not give this file."""
+T = TypeVar("T")
+Fetch = Callable[[str], Path]
+# What parsers raise for a file that was cut short or overwritten.
+UNREADABLE = (ValueError, LookupError, RuntimeError)
 
 
 def fetch(repo: str, filename: str, cache_dir: Path, report: Report) -> Path:
     """The file's local path. The network is touched only if it is not here yet."""
-    if path := cached(repo, filename, cache_dir):
-        return path
-    path = folder(repo, cache_dir) / filename
-    with writing(path), _connection(repo) as client:
-        if not path.exists():
-            _download(client, repo, filename, path, report)
-    report(Status("starting", repo))
-    return path
+    return cached(repo, filename, cache_dir) or _own_copy(repo, filename, cache_dir, report)
+
+
+def read(repo: str, cache_dir: Path, report: Report, reader: Callable[[Fetch], T]) -> T:
+    """What `reader` makes of the repository's files, which are fetched again if it cannot."""
+
+    def afresh(filename: str) -> Path:
+        discard(folder(repo, cache_dir) / filename, cache_dir)
+        return _own_copy(repo, filename, cache_dir, report)
+
+    with suppress(*UNREADABLE):
+        return reader(lambda filename: fetch(repo, filename, cache_dir, report))
+    try:
+        return reader(afresh)
+    except UNREADABLE as error:
+        where = folder(repo, cache_dir)
+        raise Problem("models.unusable", repo=repo, folder=where, error=error) from error
+
+
+def vouch(path: Path, sha256: str) -> None:
+    """Record what a good copy of the file is, so that it is never fetched again in vain."""
+    _record_of(path).write_text(sha256, "ascii")
+
+
+def discard(path: Path, cache_dir: Path) -> bool:
+    """Delete a file that failed to load, unless it is another program's or known to be whole."""
+    if not (path.is_relative_to(cache_dir / "models") and path.is_file()):
+        return False
+    with writing(path):
+        with suppress(FileNotFoundError):
+            if _record_of(path).read_bytes() == digest(path).encode():
+                return False
+        path.unlink(missing_ok=True)
+    return True
 
 
 def folder(repo: str, cache_dir: Path) -> Path:
@@ -52,8 +74,8 @@ def cached(repo: str, filename: str, cache_dir: Path) -> Path | None:
 
 
 def files_of(repo: str) -> list[str]:
-    with _connection(repo) as client:
-        listing = client.get(f"/api/models/{repo}").raise_for_status().json()
+    with connection(repo) as client:
+        listing = retried(lambda: client.get(f"/api/models/{repo}").raise_for_status()).json()
     return [file["rfilename"] for file in listing.get("siblings", [])]
 
 
@@ -68,75 +90,15 @@ def writing(path: Path) -> Iterator[None]:
         raise Problem("models.cache_unwritable", path=path.parent, error=error.strerror) from error
 
 
-@contextmanager
-def _connection(repo: str) -> Iterator[httpx.Client]:
-    endpoint = os.getenv("HF_ENDPOINT") or "https://huggingface.co"
-    where = {"repo": repo, "hub": public_address(endpoint)}
-    if os.getenv("HF_HUB_OFFLINE", "").lower() in ("1", "on", "true", "yes"):
-        raise Problem("models.hub_unreachable", error="HF_HUB_OFFLINE", **where)
-    headers = {"Accept-Encoding": "identity"}
-    if token := os.getenv("HF_TOKEN"):
-        headers["Authorization"] = f"Bearer {token}"
-    try:
-        with httpx.Client(
-            base_url=endpoint,
-            headers=headers,
-            follow_redirects=True,
-            timeout=float(os.getenv("HF_HUB_DOWNLOAD_TIMEOUT") or PATIENCE),
-            trust_env=not is_loopback(endpoint),
-        ) as client:
-            yield client
-    except httpx.HTTPStatusError as error:
-        status = error.response.status_code
-        if status in (401, 403, 404):
-            raise Refused("models.hub_refused", status=status, **where) from error
-        raise Problem("models.hub_unreachable", error=f"HTTP {status}", **where) from error
-    except httpx.HTTPError as error:
-        raise Problem("models.hub_unreachable", error=error, **where) from error
+def _own_copy(repo: str, filename: str, cache_dir: Path, report: Report) -> Path:
+    path = folder(repo, cache_dir) / filename
+    with writing(path):
+        if not path.exists():
+            with connection(repo) as client:
+                vouch(path, download(client, repo, path, report))
+    report(Status("starting", repo))
+    return path
 
 
-def _download(client: httpx.Client, repo: str, filename: str, path: Path, report: Report) -> None:
-    url = f"/{repo}/resolve/main/{filename}"
-    head = client.head(url).raise_for_status()
-    first = [*head.history, head][0].headers
-    version = re.sub(r"\W", "", first.get("x-linked-etag") or head.headers.get("etag", ""))
-    total = int(first.get("x-linked-size") or head.headers.get("content-length", 0))
-    # Naming the version keeps the halves of two different uploads from being joined.
-    partial = path.with_name(f"{path.name}.{version[:16]}.part")
-    partial.touch()
-    for attempt in range(1, ATTEMPTS + 1):
-        try:
-            for done in _continue(client, url, partial, total):
-                report(Status("downloading", repo, done, total))
-            break
-        except (httpx.NetworkError, httpx.RemoteProtocolError):
-            if attempt == ATTEMPTS:
-                raise
-    if not _is_whole(partial, version, total):
-        partial.unlink()
-        raise Problem("models.bad_download", repo=repo, filename=filename)
-    partial.replace(path)
-
-
-def _continue(client: httpx.Client, url: str, partial: Path, total: int) -> Iterator[int]:
-    """Add what `partial` lacks, yielding its size as it grows."""
-    done = partial.stat().st_size
-    yield done
-    if 0 < total <= done:
-        return
-    with client.stream("GET", url, headers={"Range": f"bytes={done}-"} if done else {}) as response:
-        response.raise_for_status()
-        with partial.open("ab" if response.status_code == 206 else "wb") as file:
-            for chunk in response.iter_bytes():
-                file.write(chunk)
-                yield file.tell()
-
-
-def _is_whole(partial: Path, version: str, total: int) -> bool:
-    if total and partial.stat().st_size != total:
-        return False
-    # The version of a large file is its SHA-256.
-    if not re.fullmatch("[0-9a-f]{64}", version):
-        return True
-    with partial.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest() == version
+def _record_of(path: Path) -> Path:
+    return path.with_name(f"{path.name}.sha256")

@@ -10,25 +10,19 @@ from typing import Any
 import httpx
 import ollama
 
-from assistant.models.failures import Garbled, ServerError, explained, json_of, well_formed
+from assistant.models.failures import Garbled, Refused, ServerError, explained, json_of, well_formed
 from assistant.models.network import JSON_LINES, client_options, is_loopback, public_address
-from assistant.models.ollama_host import OllamaHost
-from assistant.models.served import Piece, ServedModel, noting
+from assistant.models.ollama_host import OllamaHost, cloud_of
+from assistant.models.profiles import GAP_TOKENS, profile_for
+from assistant.models.served import Piece, ServedModel
 from tools.runtime.loading import Report, Status
 from tools.runtime.model import Call, ModelInfo, Prompt, Said
 from tools.runtime.translations import Phrase, Problem
 
-DEFAULT = "granite4:350m-h"
-# Ollama's own default grows with video memory, and Granite declares a million.
-CONTEXT_TOKENS = 8192
 KEEP_ALIVE = "30m"
 RENDER_ONLY = {"_debug_render_only": True, "stream": False}
 PULL_PATIENCE = 120.0
 LOAD_SECONDS = 120.0
-
-
-class NotPulled(Problem):
-    """Ollama is there, but could not download the model."""
 
 
 class OllamaModel(ServedModel):
@@ -82,38 +76,32 @@ class OllamaModel(ServedModel):
 
 
 def open_ollama(host: OllamaHost, name: str, report: Report) -> OllamaModel:
-    """Pulls the model if need be. Without a name: the default, or else the smallest one there."""
-    note = None
-    with explained(server=host.server, revive=host.revive, model=name or DEFAULT), _client_errors():
-        try:
-            shown = _show_or_pull(host, name or DEFAULT, report)
-            name = name or DEFAULT
-        except NotPulled:
-            if name or not (name := _smallest_local(host)):
-                raise
-            shown = host.show(name)
-            note = Phrase("models.other_installed", default=DEFAULT, model=name)
+    """Pulls the model if need be."""
+    with explained(server=host.server, revive=host.revive, model=name), _client_errors():
+        shown = _show_or_pull(host, name, report)
         report(Status("starting", name))
         abilities = shown.get("capabilities") or ["completion"]
         if "completion" not in abilities:
             raise Problem("models.cannot_chat", model=name)
         facts = shown.get("model_info") or {}
         declared = facts.get(f"{facts.get('general.architecture')}.context_length")
-        context_tokens = min(declared or CONTEXT_TOKENS, CONTEXT_TOKENS)
-        cloud, thinks = shown.get("remote_host"), "thinking" in abilities
+        parameters = facts.get("general.parameter_count") or 0
+        profile = profile_for(parameters, declared or 0)
+        cloud, thinks = cloud_of(name, shown), "thinking" in abilities
         elsewhere = cloud or (not is_loopback(host.url) and host.url)
-        if elsewhere:
-            note = noting(note, Phrase("models.remote", address=public_address(elsewhere)))
+        note = Phrase("models.remote", address=public_address(elsewhere)) if elsewhere else None
         slots = os.getenv("OLLAMA_NUM_PARALLEL", "")
         info = ModelInfo(
             name,
             "ollama",
             supports_tools="tools" in abilities,
-            supports_prefill=not (cloud or thinks) and _renders(host, name, context_tokens),
+            supports_prefill=not (cloud or thinks) and _renders(host, name, profile.context_tokens),
             slots=max(1, int(slots)) if slots.isdecimal() else 1,
-            context_tokens=context_tokens,
+            parameters=parameters,
             remote=bool(elsewhere),
             note=note,
+            profile=profile,
+            fills_gaps=not cloud and _has_gap_tokens(host, name, facts),
         )
     return OllamaModel(host, info, thinks)
 
@@ -136,18 +124,18 @@ def _show_or_pull(host: OllamaHost, name: str, report: Report) -> dict[str, Any]
                 if step.status == "success":
                     return host.show(name)
     except (ollama.ResponseError, httpx.ReadTimeout) as error:
-        raise NotPulled(
+        raise Refused(
             "models.not_pulled", model=name, error=getattr(error, "error", error)
         ) from error
     raise Problem("models.broke_off", server=host.server, revive=host.revive)
 
 
-def _smallest_local(host: OllamaHost) -> str:
-    for name in host.installed():
-        shown = host.show(name)
-        if "completion" in shown.get("capabilities", ()) and not shown.get("remote_host"):
-            return name
-    return ""
+def _has_gap_tokens(host: OllamaHost, name: str, facts: dict[str, Any]) -> bool:
+    # The vocabulary is megabytes long, so it is asked for only where they may be in it.
+    if not str(facts.get("general.architecture")).startswith("granite"):
+        return False
+    whole = host.request("/api/show", {"model": name, "verbose": True})["model_info"]
+    return set(GAP_TOKENS) <= set(whole.get("tokenizer.ggml.tokens") or ())
 
 
 def _renders(host: OllamaHost, name: str, context_tokens: int) -> bool:

@@ -1,6 +1,8 @@
 """Where Ollama is and what it holds: the questions whose answers its client does not pass on."""
 
 import os
+import re
+from contextlib import suppress
 from typing import Any
 
 import httpx
@@ -12,6 +14,8 @@ from tools.runtime.translations import Phrase, Problem
 PORT = 11434
 PROBE_SECONDS = 2.0
 ASK_SECONDS = 30.0
+CLOUD = "https://ollama.com"
+CLOUD_TAG = re.compile(r":(?:[^:/]*-)?cloud$", re.I)
 
 
 class OllamaHost:
@@ -49,6 +53,20 @@ class OllamaHost:
     def installed(self) -> list[str]:
         """The models that run on the server itself, smallest first."""
         with well_formed():
-            models = self.request("/api/tags", seconds=PROBE_SECONDS)["models"] or []
-            local = [model for model in models if not model.get("remote_host")]
+            models = self.request("/api/tags")["models"] or []
+            local = [model for model in models if not cloud_of(model["name"], model)]
             return [model["name"] for model in sorted(local, key=lambda model: model["size"])]
+
+    def smallest_for_chat(self) -> list[str]:
+        """One name, or none."""
+        for name in self.installed():
+            with suppress(ServerError):
+                shown = self.show(name)
+                if "completion" in shown.get("capabilities", ()) and not cloud_of(name, shown):
+                    return [name]
+        return []
+
+
+def cloud_of(name: str, facts: dict[str, Any]) -> str:
+    """Where Ollama sends this model's requests on to. For a cloud tag it does not say."""
+    return facts.get("remote_host") or (CLOUD if CLOUD_TAG.search(name.strip()) else "")

@@ -12,12 +12,12 @@ import httpx
 
 from assistant.models.failures import Garbled, ServerError, explained, json_of, well_formed
 from assistant.models.network import JSON_LINES, client_options, is_loopback, public_address
+from assistant.models.profiles import GAP_TOKENS, profile_for
 from assistant.models.recovery import read_arguments
 from assistant.models.served import Order, Piece, ServedModel
 from tools.runtime.model import Call, ModelInfo, Said
 from tools.runtime.translations import Phrase, Problem
 
-CONTEXT_TOKENS = 8192
 SLOTS = 4
 NO_THINKING = {"chat_template_kwargs": {"enable_thinking": False}}
 PROBE_SECONDS = 10.0
@@ -40,30 +40,51 @@ class Endpoint:
         self._options = {"headers": headers, **client_options(self.url)}
         self.client = httpx.AsyncClient(**self._options, event_hooks=JSON_LINES)
 
-    def get(self, url: str) -> Any:
+    def get(self, url: str, body: object = None) -> Any:
         with httpx.Client(**self._options) as client, well_formed():
-            return json_of(client.get(url, timeout=PROBE_SECONDS))
+            method = "GET" if body is None else "POST"
+            return json_of(client.request(method, url, json=body, timeout=PROBE_SECONDS))
 
     def models(self) -> dict[str, dict[str, Any]]:
         with well_formed():
             return {model["id"]: model for model in self.get(f"{self.url}/models")["data"]}
 
-    def describe(self, name: str, backend: str, context_tokens: int) -> ModelInfo:
-        """llama-server tells what it can do. Others are taken to have tools until they refuse."""
+    def describe(self, name: str, backend: str, listed: dict[str, Any]) -> ModelInfo:
+        """llama-server tells what it can do. Others are taken to have tools until they refuse.
+
+        `listed` is the model's entry in `models()`.
+        """
+        parameters, declared = size_of(listed)
         with suppress(ServerError, Garbled), well_formed():
             properties = self.get(f"{self.root}/props")
             abilities = properties.get("chat_template_caps", {})
+            context_tokens = properties["default_generation_settings"]["n_ctx"]
             return ModelInfo(
                 name,
                 backend,
                 supports_tools=abilities.get("supports_tools", False),
                 supports_prefill=True,
                 slots=properties["total_slots"],
-                context_tokens=min(
-                    context_tokens, properties["default_generation_settings"]["n_ctx"]
-                ),
+                parameters=parameters,
+                profile=profile_for(parameters, min(context_tokens, declared or context_tokens)),
+                fills_gaps=self._has_gap_tokens(),
             )
-        return ModelInfo(name, backend, True, slots=SLOTS, context_tokens=context_tokens)
+        profile = profile_for(parameters, declared)
+        return ModelInfo(name, backend, True, slots=SLOTS, parameters=parameters, profile=profile)
+
+    def _has_gap_tokens(self) -> bool:
+        with suppress(ServerError, Garbled), well_formed():
+            answer = self.get(f"{self.root}/tokenize", {"content": "".join(GAP_TOKENS)})
+            return len(answer["tokens"]) == len(GAP_TOKENS)
+        return False
+
+
+def size_of(listed: dict[str, Any]) -> tuple[int, int]:
+    """A listed model's parameters and context, as llama-server or vLLM gives them, or else 0."""
+    with well_formed():
+        meta = listed.get("meta") or {}
+        context_tokens = listed.get("max_model_len") or meta.get("n_ctx_train") or 0
+        return int(meta.get("n_params") or 0), int(context_tokens)
 
 
 class OpenAIModel(ServedModel):
@@ -208,8 +229,9 @@ def open_openai(base_url: str, name: str) -> OpenAIModel:
         if not name and len(served) != 1:
             raise Problem("models.which_model", server=server, names=", ".join(list(served)[:10]))
         name = name or next(iter(served))
-        limit = served.get(name, {}).get("max_model_len") or CONTEXT_TOKENS
-        info = endpoint.describe(name, "openai", min(limit, CONTEXT_TOKENS))
+        # llama-server answers to any name with the one model that it holds.
+        only = next(iter(served.values())) if len(served) == 1 else {}
+        info = endpoint.describe(name, "openai", served.get(name, only))
     if not is_loopback(endpoint.url):
         info = replace(info, remote=True, note=Phrase("models.remote", address=address))
     return OpenAIModel(endpoint, info, server, revive)

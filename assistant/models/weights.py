@@ -5,17 +5,16 @@ import os
 import re
 import subprocess
 import sys
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from assistant.models import hub
+from assistant.models import hub, lineup
+from assistant.models.download import digest
 from tools.runtime.loading import Report, Status
-from tools.runtime.translations import Phrase, Problem
+from tools.runtime.translations import Problem
 
-DEFAULT = "ibm-granite/granite-4.0-h-350m-GGUF"
 DEFAULT_FILE = "granite-4.0-h-350m-Q8_0.gguf"
-STAND_IN = "ibm-granite/granite-4.0-350m"
 
 REPOSITORY = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?::([\w.-]+))?", re.A)
 PREFERRED = ("q8_0", "q4_k_m", "bf16", "")
@@ -30,7 +29,6 @@ UNSUPPORTED = 3  # convert.py exits with this
 class Weights:
     name: str
     path: Path
-    note: Phrase | None = None
 
 
 def is_file_name(model: str) -> bool:
@@ -38,9 +36,7 @@ def is_file_name(model: str) -> bool:
 
 
 def find_weights(model: str, cache_dir: Path, report: Report) -> Weights:
-    """`model` is a file, `owner/repository`, `owner/repository:quantization`, or empty."""
-    if not model:
-        return _default(cache_dir, report)
+    """`model` is a file, `owner/repository` or `owner/repository:quantization`."""
     if is_file_name(model):
         path = Path(model).expanduser().absolute()
         if not path.is_file():
@@ -56,23 +52,25 @@ def downloaded(cache_dir: Path) -> list[str]:
     return sorted({file.parent.name.replace("--", "/", 1) for file in files})
 
 
-def _default(cache_dir: Path, report: Report) -> Weights:
-    # A refusal is remembered, so that later starts need no network. Naming the default asks again.
-    refusal = hub.folder(DEFAULT, cache_dir) / "refused"
-    if hub.cached(DEFAULT, DEFAULT_FILE, cache_dir) or not refusal.exists():
-        with suppress(hub.Refused):
-            return Weights(DEFAULT, hub.fetch(DEFAULT, DEFAULT_FILE, cache_dir, report))
-    stand_in = Weights(STAND_IN, _converted(STAND_IN, cache_dir, report))
-    if not refusal.exists():
-        with hub.writing(refusal):
-            refusal.touch()
-    return replace(stand_in, note=Phrase("models.stand_in", default=DEFAULT, model=STAND_IN))
+def is_here(model: str, cache_dir: Path) -> bool:
+    """Whether `find_weights` has nothing to download for this repository."""
+    repo, _, quantization = model.partition(":")
+    filename = _known_file(repo, quantization, cache_dir)
+    return bool(filename and hub.cached(repo, filename, cache_dir))
+
+
+def _known_file(repo: str, quantization: str, cache_dir: Path) -> str | None:
+    if repo == lineup.DEFAULT.repository and not quantization:
+        return DEFAULT_FILE
+    return _choose([path.name for path in hub.folder(repo, cache_dir).glob("*.gguf")], quantization)
 
 
 def _from_hub(repo: str, quantization: str, cache_dir: Path, report: Report) -> Path:
-    here = [path.name for path in hub.folder(repo, cache_dir).glob("*.gguf")]
-    if filename := _choose(here, quantization):
+    if filename := _known_file(repo, quantization, cache_dir):
         return hub.fetch(repo, filename, cache_dir, report)
+    # Not every mirror lists a repository's files, and the stand-ins' are known.
+    if repo in (lineup.TWIN.repository, lineup.LAST_RESORT) and not quantization:
+        return _converted(repo, cache_dir, report)
     files = hub.files_of(repo)
     if filename := _choose(files, quantization):
         return hub.fetch(repo, filename, cache_dir, report)
@@ -89,22 +87,24 @@ def _choose(files: list[str], quantization: str) -> str | None:
 
 def _converted(repo: str, cache_dir: Path, report: Report) -> Path:
     path = hub.folder(repo, cache_dir) / CONVERTED
-    if path.exists():
-        return path
     with hub.writing(path):
         if not path.exists():
-            # The small files tell whether the large one is worth downloading.
-            sources = [hub.fetch(repo, name, cache_dir, report) for name in SOURCES[:-1]]
-            has_template = "chat_template" in json.loads(sources[-1].read_bytes())
-            template = SOURCES[2] if has_template else "chat_template.jinja"
-            sources.append(hub.fetch(repo, template, cache_dir, report))
-            _convert(repo, sources)
-            sources.append(hub.fetch(repo, SOURCES[-1], cache_dir, report))
-            report(Status("starting", repo))
-            _convert(repo, [*sources, path])
-            if sources[-1].parent == path.parent:
-                sources[-1].unlink()
+            hub.read(repo, cache_dir, report, partial(_build, repo, path, report))
     return path
+
+
+def _build(repo: str, path: Path, report: Report, fetch: hub.Fetch) -> None:
+    # The small files tell whether the large one is worth downloading.
+    sources = [fetch(name) for name in SOURCES[:-1]]
+    has_template = "chat_template" in json.loads(sources[-1].read_bytes())
+    sources.append(sources[-1] if has_template else fetch("chat_template.jinja"))
+    _convert(repo, sources)
+    sources.append(fetch(SOURCES[-1]))
+    report(Status("starting", repo))
+    _convert(repo, [*sources, path])
+    hub.vouch(path, digest(path))
+    if sources[-1].parent == path.parent:
+        sources[-1].unlink()
 
 
 def _convert(repo: str, paths: list[Path]) -> None:
@@ -114,5 +114,4 @@ def _convert(repo: str, paths: list[Path]) -> None:
     if run.returncode == UNSUPPORTED:
         raise Problem("models.no_gguf", repo=repo)
     if run.returncode:
-        error = run.stderr.strip().rpartition("\n")[2]
-        raise Problem("models.not_converted", repo=repo, folder=paths[-1].parent, error=error)
+        raise RuntimeError(run.stderr.strip().rpartition("\n")[2])

@@ -87,7 +87,7 @@ class ModelInfo:
     """`slots` replies can be written at once. `note` is what the user must know of this choice.
 
     `fills_gaps` means that its vocabulary has Granite's fill-in-the-middle tokens. One reading of a
-    prompt can give `copies` replies.
+    prompt can give `copies` replies. `parameters` is 0 where the server does not tell.
     """
 
     name: str
@@ -95,12 +95,16 @@ class ModelInfo:
     supports_tools: bool = False
     supports_prefill: bool = False
     slots: int = 1
-    context_tokens: int = 4096
+    parameters: int = 0
     remote: bool = False
     note: Phrase | None = None
     profile: Profile = Profile()
     fills_gaps: bool = False
     copies: int = 1
+
+    @property
+    def context_tokens(self) -> int:
+        return self.profile.context_tokens
 
 
 Listener = Callable[[str], object]

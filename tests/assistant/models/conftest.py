@@ -1,6 +1,6 @@
 import pytest
 
-from assistant.models import open_model
+from assistant.models import download, open_model
 from assistant.settings import Settings
 from tests.scripted_server import ScriptedServer
 
@@ -14,6 +14,7 @@ def server(monkeypatch, tmp_path):
     monkeypatch.setenv("HF_HOME", str(tmp_path / "hf"))
     for name in ("HF_HUB_CACHE", "HF_HUB_OFFLINE", "HF_TOKEN", "GRANULE_API_KEY"):
         monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr(download, "LONGEST_PAUSE", 0)
     yield server
     server.stop()
 

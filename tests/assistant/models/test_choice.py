@@ -1,55 +1,16 @@
 """Which model opens, and what the user is told of it."""
 
-import json
-
-import numpy as np
 import pytest
 
-from assistant.models import available_models, ollama, weights
+from assistant.models import available_models, weights
 from assistant.models.ollama_host import OllamaHost
 from assistant.settings import Settings
-from tests.random_hybrid import byte_tokens
 from tests.scripted_server import Answer
 from tools.runtime.cancel import Cancel
 from tools.runtime.model import Call, Prompt, Said
 from tools.runtime.translations import Problem
 
 HELLO = [Said("user", "hello")]
-GRANITE = f"/{weights.DEFAULT}/resolve/main/{weights.DEFAULT_FILE}"
-
-
-def test_a_running_ollama_pulls_the_default_with_progress(server, opened, statuses):
-    facts = {"general.architecture": "granitehybrid", "granitehybrid.context_length": 1048576}
-    server.pullable[ollama.DEFAULT] = {"capabilities": ["completion", "tools"], "model_info": facts}
-    info = opened().info
-    assert (info.name, info.backend, info.note) == (ollama.DEFAULT, "ollama", None)
-    assert (info.supports_tools, info.context_tokens) == (True, 8192)
-    assert [(s.done, s.total) for s in statuses if s.total] == [(0, 900), (900, 900), (1000, 1000)]
-
-
-def test_without_the_default_the_smallest_local_chat_model_answers(server, opened):
-    server.models = {
-        "cloud": {
-            "size": 0,
-            "remote_host": "https://cloud.invalid",
-            "capabilities": ["completion"],
-        },
-        "embedder": {"size": 1, "capabilities": ["embedding"]},
-        "large": {"size": 9, "capabilities": ["completion"]},
-        "small": {"size": 2, "capabilities": ["completion"]},
-    }
-    info = opened().info
-    assert (info.name, info.supports_tools) == ("small", False)
-    assert "could not pull" in info.note.render("en")
-    assert "cloud" not in available_models(Settings())
-
-
-def test_with_nothing_in_ollama_the_embedded_backend_answers(server, opened, hybrid_file):
-    server.models = {}
-    server.files[GRANITE] = hybrid_file.read_bytes()
-    info = opened().info
-    assert (info.name, info.backend) == (weights.DEFAULT, "embedded")
-    assert "llama.cpp" in info.note.render("en")
 
 
 def test_a_cloud_model_that_the_user_names_is_flagged(server, opened):
@@ -57,6 +18,57 @@ def test_a_cloud_model_that_the_user_names_is_flagged(server, opened):
     info = opened(model="cloud").info
     assert info.remote and not info.supports_prefill
     assert "cloud.invalid" in info.note.render("zh")
+
+
+@pytest.mark.parametrize("name", ["big:cloud", "big:120b-cloud"])
+def test_a_cloud_tag_is_flagged_though_ollama_does_not_say_so(server, opened, tmp_path, name):
+    server.models = {name: {"capabilities": ["completion"]}, "word-cloud:1b": {}}
+    info = opened(model=name).info
+    assert info.remote and "leaves this machine" in info.note.render("en")
+    assert available_models(Settings(cache_dir=tmp_path)) == ["word-cloud:1b"]
+
+
+@pytest.mark.parametrize(
+    ("parameters", "declared", "context", "lines", "sees_failures"),
+    [
+        (340_000_000, 1048576, 4096, 100, False),
+        (1_460_000_000, 1048576, 8192, 200, True),
+        (6_900_000_000, 1048576, 16384, 400, True),
+        (6_900_000_000, 2048, 2048, 100, True),
+        (None, None, 8192, 200, True),
+    ],
+)
+@pytest.mark.parametrize("protocol", ["ollama", "openai"])
+def test_the_profile_follows_the_reported_size_and_not_the_name(
+    server, opened, protocol, parameters, declared, context, lines, sees_failures
+):
+    facts = {"general.architecture": "x", "general.parameter_count": parameters}
+    server.models["huge:70b"] = {
+        "model_info": facts | {"x.context_length": declared},
+        "meta": {"n_params": parameters, "n_ctx_train": declared},
+    }
+    info = opened(model="huge:70b", base_url=server.url if protocol == "openai" else "").info
+    assert (info.context_tokens, info.profile.changeable_lines) == (context, lines)
+    assert (info.profile.sees_failures, info.fills_gaps) == (sees_failures, False)
+
+
+@pytest.mark.parametrize(
+    ("error", "advice"),
+    [
+        ("ImportError: DLL load failed while importing xllamacpp", "Visual C++ Redistributable"),
+        ("ImportError: libgomp.so.1: cannot open shared object file", "libgomp1"),
+        ("error loading model: unable to allocate CPU buffer", "Free some memory"),
+    ],
+)
+def test_an_engine_that_cannot_start_gets_fitting_advice(
+    opened, tmp_path, monkeypatch, error, advice
+):
+    (tmp_path / "xllamacpp.py").write_text(f"raise SystemExit({error!r})")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    (path := tmp_path / "any.gguf").touch()
+    with pytest.raises(Problem) as caught:
+        opened(model=str(path))
+    assert advice in str(caught.value)
 
 
 def test_a_distant_server_is_flagged_without_its_password(server, opened, monkeypatch):
@@ -153,44 +165,3 @@ def test_a_repository_gives_its_q8_file_or_the_one_named(server, tmp_path):
     for model, name in [("owner/repo", "m-Q8_0.gguf"), ("owner/repo:q4_k_m", "m-Q4_K_M.gguf")]:
         assert weights.find_weights(model, tmp_path, print).path.read_text() == name
     assert available_models(Settings(cache_dir=tmp_path)) == ["tiny", "owner/repo"]
-
-
-def smollm_files():
-    """A one-layer model in the stand-in's format."""
-    config = {"model_type": "llama", "rms_norm_eps": 1e-5, "rope_theta": 1e4, "vocab_size": 256}
-    config |= dict.fromkeys(["hidden_size", "intermediate_size", "max_position_embeddings"], 32)
-    config |= dict.fromkeys(["num_hidden_layers", "num_attention_heads", "num_key_value_heads"], 1)
-    tokenizer = {
-        "pre_tokenizer": {"pretokenizers": [{"type": "Digits"}, {"type": "ByteLevel"}]},
-        "added_tokens": [],
-        "model": {"vocab": {t: i for i, t in enumerate(byte_tokens())}, "merges": [["a", "b"]]},
-    }
-    chat = {"bos_token": "!", "eos_token": "!", "chat_template": "{{ messages }}"}
-    rows = np.repeat(np.arange(32, dtype="<f4"), 32).tobytes()
-    entry = {"dtype": "F32", "shape": [32, 32], "data_offsets": [0, len(rows)]}
-    header = json.dumps({"model.layers.0.self_attn.q_proj.weight": entry}).encode()
-    texts = [json.dumps(part).encode() for part in (config, tokenizer, chat)]
-    return zip(
-        weights.SOURCES, [*texts, len(header).to_bytes(8, "little") + header + rows], strict=True
-    )
-
-
-def test_the_stand_in_is_converted_once_and_gives_way_to_granite(server, tmp_path):
-    import gguf
-
-    server.files = {
-        f"/{weights.STAND_IN}/resolve/main/{name}": data for name, data in smollm_files()
-    }
-    found = weights.find_weights("", tmp_path, print)
-    assert found.name == weights.STAND_IN and "standing in" in found.note.render("en")
-    (tensor,) = gguf.GGUFReader(found.path).tensors
-    rows = gguf.dequantize(tensor.data, tensor.tensor_type)[:4, 0].round().tolist()
-    assert (tensor.name, tensor.tensor_type.name) == ("blk.0.attn_q.weight", "Q8_0")
-    assert rows == [0, 16, 1, 17]
-
-    server.requests.clear()
-    assert (weights.find_weights("", tmp_path, print).path, server.requests) == (found.path, [])
-
-    server.files[GRANITE] = b"granite"
-    weights.find_weights(weights.DEFAULT, tmp_path, print)
-    assert weights.find_weights("", tmp_path, print).name == weights.DEFAULT

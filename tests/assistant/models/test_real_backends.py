@@ -1,22 +1,24 @@
-"""Real llama.cpp and real Ollama, with a random-weight model of Granite's architecture."""
+"""Real llama.cpp and real Ollama, with Granite and a random-weight model of the hybrid kind."""
 
 import json
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import httpx
 import psutil
 import pytest
 
-from assistant.models import open_model
+from assistant.models import open_model, profiles
 from assistant.models.calls import request_calls
 from assistant.models.openai_compatible import _Reader
 from assistant.settings import Settings
-from tests.random_hybrid import GO_TEMPLATE
+from tests.ollama_server import MODEL, TEMPLATE
+from tests.parts import loaded
 from tools.runtime.cancel import Cancel, Stopped
-from tools.runtime.model import Prompt, Said
+from tools.runtime.model import Call, Prompt, Said
 from tools.runtime.tool import tool
 from tools.runtime.translations import Problem
 
@@ -37,7 +39,7 @@ def embedded(hybrid_file):
 
 @pytest.fixture
 def through_ollama(ollama_server, hybrid_file, opened):
-    return opened(model=ollama_server.add("hybrid:random", hybrid_file, GO_TEMPLATE))
+    return opened(model=ollama_server.add("hybrid:random", hybrid_file, TEMPLATE))
 
 
 @pytest.fixture
@@ -57,7 +59,7 @@ def test_the_context_is_capped_and_a_long_prompt_is_trimmed_to_it(hybrid):
     reply = ask(hybrid, "1234567890" * 5000)
     assert reply.trimmed and reply.cut_off
     assert (
-        hybrid.info.context_tokens * 0.9 < reply.prompt_tokens < hybrid.info.context_tokens <= 8192
+        hybrid.info.context_tokens * 0.9 < reply.prompt_tokens < hybrid.info.context_tokens <= 4096
     )
 
 
@@ -191,11 +193,40 @@ def test_a_damaged_file_is_named(hybrid_file, tmp_path, opened, kept):
         opened(model=str(damaged))
 
 
-def test_the_default_model_makes_a_call(live_context):
+def test_size_and_vocabulary_are_read_from_the_server(hybrid):
+    assert 100_000 < hybrid.info.parameters < 200_000
+    assert (hybrid.info.profile, hybrid.info.fills_gaps) == (profiles.SMALL, False)
+
+
+def test_a_larger_model_is_embedded_with_a_larger_context(hybrid_file, opened, monkeypatch):
+    monkeypatch.setattr(profiles, "TIERS", ((100_000, profiles.MEDIUM), (0, profiles.SMALL)))
+    model = opened(model=str(hybrid_file))
+    assert model.info.profile == profiles.MEDIUM
+    reply = ask(model, "1234567890" * 500)
+    assert reply.prompt_tokens > 5000 and not reply.trimmed
+
+
+@pytest.fixture(params=["embedded", "ollama"])
+def granite(request, live_context, opened):
+    """A context whose model is the real Granite."""
+    if request.param == "embedded":
+        return live_context
+    request.getfixturevalue("ollama_server")
+    model = loaded(opened(model=MODEL))
+    return replace(live_context, services=replace(live_context.services, model=model))
+
+
+def test_granite_calls_a_tool_natively_and_reads_its_result(granite):
     @tool()
     def get_weather(city: str) -> None:
         """Get the weather in a city."""
 
+    info = granite.model.info
+    assert info.supports_tools and info.supports_prefill and info.fills_gaps
+    assert 3e8 < info.parameters < 4e8 and info.profile == profiles.SMALL
     messages = [Said("user", "What is the weather in Paris?")]
-    (call,) = request_calls(live_context, messages, [get_weather], {}, required=True).calls
-    assert "Paris" in call.arguments["city"]
+    calls = request_calls(granite, messages, [get_weather], {}, required=True).calls
+    assert tuple(calls) == granite.replies[0].calls == (Call("get_weather", {"city": "Paris"}),)
+
+    messages += [Said("assistant", "", tuple(calls)), Said("tool", "hail, 17 degrees")]
+    assert "17" in granite.ask(Prompt(messages, temperature=0, max_tokens=40)).text
