@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 @dataclass
 class Answer:
-    """Streams `pieces`, then `calls` (name, arguments), then ends in the way that `end` names.
+    """Streams `thoughts`, `pieces` and `calls` (name, arguments), then ends as `end` says.
 
     `stop` and `length` are proper ends. `early` closes the stream neatly without one, `drop` cuts
     the connection, `error` reports a failure, `garbage` is not JSON and `hang` never goes on.
@@ -18,6 +18,7 @@ class Answer:
     pieces: tuple = ()
     calls: tuple = ()
     end: str = "stop"
+    thoughts: tuple = ()
 
 
 @dataclass
@@ -35,6 +36,9 @@ class ScriptedServer(ThreadingHTTPServer):
         self.models = {"tiny": {"capabilities": ["completion", "tools"]}}
         self.pullable = {}
         self.renders = True
+        self.answer_start = ""
+        self.loaded = threading.Event()
+        self.loaded.set()
         self.files = {}
         self.versions = {}
         self.redirects = {}
@@ -86,8 +90,13 @@ class Handler(BaseHTTPRequestHandler):
                 self.pull(body["model"])
             case "/api/chat" if body.get("_debug_render_only"):
                 rendered = "".join(f"[{m['role']}]{m['content']}" for m in body["messages"])
-                debug = {"rendered_template": rendered + "[assistant]"}
+                debug = {"rendered_template": f"{rendered}[assistant]{server.answer_start}"}
                 self.reply({"_debug_info": debug} if server.renders else {"done": True})
+            case "/api/ps":
+                self.reply({"models": []})
+            case "/api/chat" | "/api/generate" if not body["stream"]:
+                server.loaded.wait()
+                self.reply({"done": True})
             case "/api/chat" | "/api/generate" | "/v1/chat/completions":
                 self.answer(server.answers.popleft())
             case path if path.startswith("/api/models/"):
@@ -179,6 +188,8 @@ class Handler(BaseHTTPRequestHandler):
 
 
 def ollama_events(answer):
+    for thought in answer.thoughts:
+        yield {"message": {"role": "assistant", "thinking": thought}}
     for piece in answer.pieces:
         yield {"message": {"role": "assistant", "content": piece}, "response": piece}
     for name, arguments in answer.calls:
@@ -190,7 +201,8 @@ def ollama_events(answer):
 
 
 def openai_events(answer):
-    deltas = [{"content": piece} for piece in answer.pieces]
+    deltas = [{"reasoning_content": thought} for thought in answer.thoughts]
+    deltas += [{"content": piece} for piece in answer.pieces]
     for index, (name, arguments) in enumerate(answer.calls):
         text = arguments if isinstance(arguments, str) else json.dumps(arguments)
         functions = [

@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from contextlib import suppress
 from typing import Any
 
@@ -9,11 +10,13 @@ import httpx
 
 from assistant.models.failures import Garbled, ServerError, json_of, well_formed
 from assistant.models.network import client_options, public_address
+from tools.runtime.cancel import Cancel
 from tools.runtime.translations import Phrase, Problem
 
 PORT = 11434
 PROBE_SECONDS = 2.0
 ASK_SECONDS = 30.0
+UNLOAD_SECONDS = 10.0
 CLOUD = "https://ollama.com"
 CLOUD_TAG = re.compile(r":(?:[^:/]*-)?cloud$", re.I)
 
@@ -49,6 +52,18 @@ class OllamaHost:
 
     def show(self, name: str) -> dict[str, Any]:
         return dict(self.request("/api/show", {"model": name}))
+
+    def unload(self, name: str, cancel: Cancel) -> None:
+        """Ollama waits until no request uses the model, and keeps it if a new one comes first."""
+        self.request("/api/generate", {"model": name, "keep_alive": 0, "stream": False})
+        deadline = time.monotonic() + UNLOAD_SECONDS
+        while time.monotonic() < deadline:
+            with well_formed():
+                loaded = {model["name"] for model in self.request("/api/ps")["models"] or []}
+            if not loaded & {name, f"{name}:latest"}:
+                return
+            cancel.check()
+            time.sleep(0.1)
 
     def installed(self) -> list[str]:
         """The models that run on the server itself, smallest first."""

@@ -2,25 +2,40 @@
 
 import json
 import os
+import re
 from collections import defaultdict
-from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Generator, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import httpx
 
-from assistant.models.failures import Garbled, ServerError, explained, json_of, well_formed
+from assistant.models.failures import (
+    OVERFLOW,
+    Garbled,
+    ServerError,
+    explained,
+    json_of,
+    well_formed,
+)
 from assistant.models.network import JSON_LINES, client_options, is_loopback, public_address
 from assistant.models.profiles import GAP_TOKENS, profile_for
+from assistant.models.reasoning import ReasoningModel
 from assistant.models.recovery import read_arguments
-from assistant.models.served import Order, Piece, ServedModel
+from assistant.models.served import Order, Piece
+from tools.runtime.cancel import Cancel
 from tools.runtime.model import Call, ModelInfo, Said
 from tools.runtime.translations import Phrase, Problem
 
 SLOTS = 4
 NO_THINKING = {"chat_template_kwargs": {"enable_thinking": False}}
 PROBE_SECONDS = 10.0
+# What a request can do without, by the word that a server's refusal has for it.
+DISPENSABLE = {"max_completion_tokens": "max_tokens"} | {
+    field: field
+    for field in (*NO_THINKING, "reasoning_effort", "stream_options", "temperature", "stop", "seed")
+}
 
 
 class Endpoint:
@@ -87,12 +102,31 @@ def size_of(listed: dict[str, Any]) -> tuple[int, int]:
         return int(meta.get("n_params") or 0), int(context_tokens)
 
 
-class OpenAIModel(ServedModel):
+class OpenAIModel(ReasoningModel):
     def __init__(self, endpoint: Endpoint, info: ModelInfo, server: Phrase, revive: Phrase) -> None:
         super().__init__(info, server, revive)
         self.endpoint = endpoint
         self._is_llama_server = info.supports_prefill
         self._tokens: dict[str, list[int]] = {}
+        self._refused: frozenset[str] = frozenset()
+
+    def pieces(self, prompt: Order, cancel: Cancel) -> Generator[Piece, None, None]:
+        """A field that the server refuses is left out, from then on if that helps."""
+        refused, thought = self._refused, self.thinks
+        try:
+            yield from super().pieces(prompt, cancel)
+            return
+        except ServerError as error:
+            if not (fields := _fields_refused(error) - refused):
+                raise
+        self._refused |= fields
+        # Models that refuse these two think unseen.
+        self.thinks |= bool(fields & {"max_tokens", "stop"})
+        try:
+            yield from OpenAIModel.pieces(self, prompt, cancel)
+        except ServerError:
+            self._refused, self.thinks = refused, thought
+            raise
 
     async def stream(self, prompt: Order) -> AsyncGenerator[Piece, None]:
         endpoint = self.endpoint
@@ -136,10 +170,15 @@ class OpenAIModel(ServedModel):
             "max_tokens": prompt.max_tokens,
             "stream": True,
             "stream_options": {"include_usage": True},
+            **NO_THINKING,
         }
+        if "max_tokens" in self._refused:
+            body["max_completion_tokens"] = prompt.max_tokens
+        if self.thinks:
+            body["reasoning_effort"] = "low"
         if self._is_llama_server:
             # Word of each batch that it has read tells a slow server from a hung one.
-            body |= {"return_progress": True, **NO_THINKING}
+            body["return_progress"] = True
         if prompt.slot is not None:
             body |= {"id_slot": prompt.slot, "n": prompt.copies}
         if prompt.seed is not None:
@@ -151,7 +190,13 @@ class OpenAIModel(ServedModel):
         if prompt.schema:
             schema = {"name": "reply", "schema": prompt.schema}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
-        return body
+        return {field: value for field, value in body.items() if field not in self._refused}
+
+
+def _fields_refused(error: ServerError) -> set[str]:
+    if error.status not in (400, 422) or OVERFLOW.search(str(error)):
+        return set()
+    return {DISPENSABLE[word] for word in re.findall(r"\w+", str(error)) if word in DISPENSABLE}
 
 
 class _Reader:
@@ -183,6 +228,7 @@ class _Reader:
             end=("length" if reason == "length" else "stop") if reason else None,
             prompt_tokens=usage.get("prompt_tokens", 0),
             reply_tokens=usage.get("completion_tokens", 0),
+            thought=bool(delta.get("reasoning_content") or delta.get("reasoning")),
             choice=choice.get("index", 0),
         )
 

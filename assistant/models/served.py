@@ -31,6 +31,7 @@ class Piece:
     prompt_tokens: int = 0
     reply_tokens: int = 0
     choice: int = 0
+    thought: bool = False
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,11 @@ class ServedModel(ABC):
         self._names = {"server": server, "revive": revive, "model": info.name}
         self._last_heard = 0.0
 
+    @property
+    def patience(self) -> float:
+        """The seconds of silence that are allowed besides the time to read the prompt."""
+        return PATIENCE
+
     @abstractmethod
     def stream(self, prompt: Order) -> AsyncGenerator[Piece, None]: ...
 
@@ -102,7 +108,7 @@ class ServedModel(ABC):
             yield from self._replies(prompt, self.info.context_tokens // 2, cancel, listeners)
 
     def pieces(self, prompt: Order, cancel: Cancel) -> Generator[Piece, None, None]:
-        patience = PATIENCE + prompt_tokens(prompt) / SLOWEST_READING
+        patience = prompt_tokens(prompt) / SLOWEST_READING
         if prompt.tools:
             # A server holds a call back until all of it is written.
             patience += prompt.max_tokens / SLOWEST_WRITING
@@ -110,7 +116,7 @@ class ServedModel(ABC):
 
         def is_overdue() -> bool:
             # A server that is answering someone else has queued this request, not hung.
-            return time.monotonic() > max(asked, self._last_heard) + patience
+            return time.monotonic() > max(asked, self._last_heard) + self.patience + patience
 
         with closing(relay(self.stream(prompt), cancel, is_overdue)) as pieces:
             for piece in pieces:

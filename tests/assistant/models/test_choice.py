@@ -116,14 +116,6 @@ def test_ollama_prefills_raw_text_where_it_can_render(server, opened):
     assert opened(model="tiny").complete(prompt, Cancel()).text == "whole"
 
 
-def test_only_a_thinking_model_is_told_not_to_think(server, opened):
-    server.models["thinker"] = {"capabilities": ["completion", "thinking"]}
-    server.will("a", "b")
-    for name in ("tiny", "thinker"):
-        opened(model=name).complete(Prompt(HELLO), Cancel())
-    assert [body.get("think") for body in server.asked] == [None, False]
-
-
 def test_an_openai_server_gets_the_key_and_results_tied_to_calls(server, opened, monkeypatch):
     monkeypatch.setenv("GRANULE_API_KEY", "k3y")
     server.will("ok")

@@ -1,10 +1,11 @@
 """What both protocols must do, against the scripted server."""
 
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from assistant.models import served
+from assistant.models import ollama, served
 from tests.scripted_server import Answer, Refusal, ScriptedServer
 from tools.runtime.cancel import Cancel, Stopped
 from tools.runtime.model import Prompt, Said
@@ -58,9 +59,34 @@ def test_cancel_drops_a_silent_request(server, model, pieces):
 def test_a_hung_server_is_given_up(server, model, monkeypatch):
     monkeypatch.setattr(served, "PATIENCE", 0)
     monkeypatch.setattr(served, "SLOWEST_READING", 10**6)
-    server.will(Answer(end="hang"))
+    server.will(Answer(end="hang"), Answer(end="hang"))
     with pytest.raises(Problem, match="stopped responding"):
         model.complete(HELLO, Cancel())
+
+
+def test_ollama_stuck_on_a_dropped_reply_is_made_to_load_the_model_anew(
+    server, opened, monkeypatch
+):
+    monkeypatch.setattr(ollama, "PATIENCE_AFTER_A_DROP", 0)
+    monkeypatch.setattr(served, "PATIENCE", 10**6)
+    model = opened(model="tiny")
+    server.will(Answer(("a",), end="hang"), Answer(end="hang"), "fine")
+    assert model.complete(HELLO, Cancel(), lambda delta: True).text == "a"
+    assert model.complete(HELLO, Cancel()).text == "fine"
+    kept = [body["keep_alive"] for _, body, _ in server.requests if "keep_alive" in body]
+    assert kept[-4:] == ["30m", 0, "30m", "30m"]
+
+
+def test_ollama_is_waited_for_while_it_loads_the_model(server, opened, monkeypatch):
+    monkeypatch.setattr(served, "PATIENCE", 0)
+    monkeypatch.setattr(ollama, "HEARTBEAT_SECONDS", 0.1)
+    model = opened(model="tiny")
+    server.loaded.clear()
+    server.will("loaded")
+    # The prompt alone earns it between two and three seconds.
+    threading.Timer(4, server.loaded.set).start()
+    assert model.complete(HELLO, Cancel()).text == "loaded"
+    assert 0 not in [body.get("keep_alive") for _, body, _ in server.requests]
 
 
 @pytest.mark.parametrize(
