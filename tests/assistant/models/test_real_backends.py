@@ -56,7 +56,9 @@ def hybrid(request):
 
 
 def test_the_context_is_capped_and_a_long_prompt_is_trimmed_to_it(hybrid):
-    reply = ask(hybrid, "1234567890" * 5000)
+    # At a token a byte, the template's own instructions would cost several times what they do.
+    messages = [Said("system", "1"), Said("user", "1234567890" * 5000)]
+    reply = hybrid.complete(Prompt(messages, max_tokens=4, temperature=0), Cancel())
     assert reply.trimmed and reply.cut_off
     assert (
         hybrid.info.context_tokens * 0.9 < reply.prompt_tokens < hybrid.info.context_tokens <= 4096
