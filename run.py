@@ -2,6 +2,8 @@
 """Sets up .venv when needed, then starts Granule. `python3 run.py test` runs its tests."""
 
 import os
+import platform
+import re
 import subprocess
 import sys
 import venv
@@ -10,6 +12,21 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+# What pip says, and what to do. Offline it also finds no package, so the network comes first.
+FAILURES = (
+    ("No module named pip", "Install pip (python3-venv on Debian), then run this again."),
+    ("No space left", "Free some disk space, then run this again."),
+    (
+        "connection broken|ConnectionError|ProxyError|SSLError|timed out",
+        "The package index could not be reached. Check the network, then run this again.",
+    ),
+    (
+        "No matching distribution|Failed (building|to build)|subprocess-exited-with-error",
+        f"The package named above has no ready build for Python {platform.python_version()} on "
+        f"{platform.system()} {platform.machine()}. Delete .venv and try another Python version.",
+    ),
+    ("", "Mend what pip reports above, then run this again."),
+)
 
 
 def install(name: str, requirements: "list[str]") -> None:
@@ -18,12 +35,16 @@ def install(name: str, requirements: "list[str]") -> None:
     if stamp.exists() and stamp.read_text(encoding="utf-8") == wanted:
         return
     print(f"Installing Granule's {name} packages into {VENV}", file=sys.stderr)
-    command = [str(PYTHON), "-m", "pip", "install", "--disable-pip-version-check", *requirements]
-    if subprocess.run(command, stdin=subprocess.DEVNULL, stdout=sys.stderr).returncode:
-        sys.exit(
-            "The packages could not be installed. Check the network, and that Python has pip "
-            "(python3-venv on Debian), then run this again."
-        )
+    options = ["--disable-pip-version-check", "--prefer-binary"]
+    command = [str(PYTHON), "-m", "pip", "install", *options, *requirements]
+    done = subprocess.run(
+        command, stdin=subprocess.DEVNULL, stdout=sys.stderr, stderr=subprocess.PIPE
+    )
+    errors = done.stderr.decode(errors="replace")
+    print(errors, end="", file=sys.stderr)
+    if done.returncode:
+        advice = next(advice for sign, advice in FAILURES if re.search(sign, errors))
+        sys.exit(f"The packages could not be installed. {advice}")
     stamp.write_text(wanted, encoding="utf-8")
 
 

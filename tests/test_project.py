@@ -5,6 +5,7 @@ import string
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 
 from assistant.cli import flag_of
 from assistant.settings import Settings
@@ -48,3 +49,10 @@ def test_links_between_pages_lead_somewhere(page):
     prose = re.sub(r"`[^`\n]*`", "", page.read_text(encoding="utf-8"))
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_an_intel_mac_is_held_to_the_last_sentencepiece_with_a_wheel_for_it():
+    mac = {"sys_platform": "darwin", "platform_machine": "x86_64"}
+    listed = map(Requirement, (ROOT / "requirements.txt").read_text(encoding="utf-8").splitlines())
+    [wanted] = [it for it in listed if it.name == "sentencepiece" and it.marker.evaluate(mac)]
+    assert list(wanted.specifier.filter(["0.2.1", "0.2.2", "0.2.3"])) == ["0.2.2"]

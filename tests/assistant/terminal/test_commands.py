@@ -141,6 +141,27 @@ def test_the_launcher_keeps_a_venv_that_the_user_made(tmp_path):
     assert subprocess.check_output([sys.executable, launcher, "doctor"]) == b"mine doctor\n"
 
 
+@pytest.mark.parametrize(
+    ("said", "advice"),
+    [
+        ("ERROR: Failed building wheel for sentencepiece", "no ready build"),
+        ("Retrying after connection broken. No matching distribution found", "Check the network"),
+        ("No module named pip", "Install pip"),
+        ("Permission denied", "what pip reports above"),
+    ],
+)
+def test_the_launcher_says_why_installing_failed(tmp_path, said, advice):
+    launcher = shutil.copy(Path(APP).with_name("run.py"), tmp_path)
+    (tmp_path / "requirements.txt").write_text("sentencepiece\n")
+    python = tmp_path / ".venv/bin/python"
+    python.parent.mkdir(parents=True)
+    python.write_text(f'#!/bin/sh\n[ "$2" = pip ] && echo "{said}" >&2\nexit 1\n')
+    python.chmod(0o755)
+    done = subprocess.run([sys.executable, launcher], capture_output=True, text=True)
+    *_, pips, ours = done.stderr.splitlines()
+    assert (done.returncode, pips, advice in ours) == (1, said, True)
+
+
 def test_fix_fails_where_it_has_no_fix(granule, tmp_path):
     (tmp_path / "a.py").write_text("raise RuntimeError('no licence')\n")
     assert granule("fix", "a.py", "--write")[:2] == (1, "")
