@@ -27,10 +27,12 @@ SEARCH = {
     "formatversion": "2",
     "generator": "search",
     "gsrlimit": "5",
-    "prop": "extracts|pageprops",
+    "prop": "extracts|pageprops|info",
+    "inprop": "varianttitles",
     "exintro": "1",
     "explaintext": "1",
 }
+VARIANT = "zh-cn"
 LONGEST_READ = 4 * MAX_WORDS_LENGTH
 TITLE = re.compile(r'[《「“"]([^》」”"]+)[》」”"]')
 NAME = re.compile(r"(?:the )?[A-Z]\S*(?: (?:[a-z]{2,3} ){0,2}[A-Z]\S*)*")
@@ -53,6 +55,12 @@ class Page(BaseModel, defer_build=True):
     index: int = 0
     extract: str = ""
     pageprops: dict[str, str] = {}
+    varianttitles: dict[str, str] = {}
+
+    @property
+    def heading(self) -> str:
+        """`variant` converts the extract to simplified characters, but not the title."""
+        return self.varianttitles.get(VARIANT, self.title)
 
 
 class Hits(BaseModel, defer_build=True):
@@ -116,20 +124,20 @@ def search_wikipedia(context: Context, query: str, question: str = "") -> Articl
         if articles:
             page, *rest = articles
             encoder = context.services.encoder.value
-            sentences = answering(page.extract, question or query, page.title, encoder)
+            sentences = answering(page.extract, question or query, page.heading, encoder)
             url = f"{site.rstrip('/')}/wiki/{quote(page.title.replace(' ', '_'))}"
-            others = [it.title for it in rest] if page is not pages[0] else []
+            others = [it.heading for it in rest] if page is not pages[0] else []
             return Article(
-                page.title, re.sub("(?<=[。！？]) ", "", " ".join(sentences)), url, others
+                page.heading, re.sub("(?<=[。！？]) ", "", " ".join(sentences)), url, others
             )
     raise Problem("web.no_article", query=query)
 
 
 def _search(context: Context, site: str, query: str, language: str) -> list[Page]:
     """The hits in Wikipedia's order, except that a page of that very name comes first."""
-    asked = SEARCH | {"gsrsearch": query} | ({"variant": "zh-cn"} if language == "zh" else {})
-    reply = fetch(context, SERVICE, f"{site}/w/api.php", asked, Reply)
+    asked = SEARCH | {"gsrsearch": query} | ({"variant": VARIANT} if language == "zh" else {})
+    reply = fetch(context, SERVICE, f"{site}/w/api.php", asked, Reply, wants_contact=True)
     if reply.error:
         raise Problem("web.refused", service=SERVICE, status=reply.error.get("code"))
     pages = reply.query.pages if reply.query else []
-    return sorted(pages, key=lambda page: (page.title.casefold() != query.casefold(), page.index))
+    return sorted(pages, key=lambda page: (page.heading.casefold() != query.casefold(), page.index))

@@ -1,9 +1,11 @@
+import json
 import os
 import sys
 from dataclasses import replace
 
 import pytest
 
+from tests.web_server import Raw
 from tools.runtime.request import Focus, Request
 from tools.runtime.translations import Problem
 from tools.weather import get_current_weather
@@ -106,3 +108,20 @@ def test_a_proxy_that_cannot_be_used_is_named_as_the_cause(context, monkeypatch,
     monkeypatch.setenv("no_proxy", "")
     with pytest.raises(Problem, match="proxy settings"):
         context.call(get_current_weather, city="Paris")
+
+
+@pytest.mark.parametrize(
+    ("status", "reason", "message"),
+    [
+        (429, "Minutely API request limit exceeded.", "in a minute"),
+        (429, "Hourly API request limit exceeded.", "in the next hour"),
+        (429, "Daily API request limit exceeded.", "tomorrow"),
+        (429, "", "does not say for how long"),
+        (400, "Parameter count must be between 1 and 100.", "400: Parameter count"),
+    ],
+)
+def test_a_refusal_gives_the_services_reason(context, web_server, status, reason, message):
+    body = json.dumps({"error": True, "reason": reason}).encode()
+    web_server.routes["/v1/search"] = Raw(status, body)
+    with pytest.raises(Problem, match=message):
+        context.call(get_current_weather, city="Oslo")

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from urllib.parse import unquote
 
 import pytest
 
@@ -85,6 +86,27 @@ def test_a_failure_names_its_cause(context, web_server, reply, message):
     web_server.routes[API] = reply
     with pytest.raises(Problem, match=message):
         context.call(search_wikipedia, query="Verne")
+
+
+@pytest.mark.parametrize("status", [403, 429])
+@pytest.mark.parametrize("contact", ["", "me@example.org"])
+def test_a_refusal_suggests_a_contact_only_where_none_is_set(context, web_server, status, contact):
+    web_server.routes[API] = Raw(status)
+    context = replace(context, services=replace(context.services, contact=contact))
+    with pytest.raises(Problem) as raised:
+        context.call(search_wikipedia, query="Verne")
+    assert ("--contact" in str(raised.value)) == (not contact)
+
+
+def test_a_traditional_title_is_shown_and_matched_in_simplified_characters(context, web_server):
+    def page(title, simplified, index):
+        titles = {"zh": title, "zh-cn": simplified}
+        return {"title": title, "index": index, "extract": "一座桥。", "varianttitles": titles}
+
+    web_server.routes[API] = hits(page("青石橋鎮", "青石桥镇", 1), page("青石橋", "青石桥", 2))
+    article = context.call(search_wikipedia, query="青石桥")
+    assert (article.title, unquote(article.url)) == ("青石桥", f"{web_server.url}/wiki/青石橋")
+    assert web_server.requests[0][1]["inprop"] == "varianttitles"
 
 
 def test_a_silent_server_times_out(context, web_server, monkeypatch):

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from tools.runtime.context import Context
 from tools.runtime.translations import Problem
+from tools.runtime.views import clipped
 
 if TYPE_CHECKING:
     import httpx
@@ -18,11 +19,18 @@ Shape = TypeVar("Shape", bound=BaseModel)
 
 TIMEOUT_SECONDS = 8.0
 MAX_WORDS_LENGTH = 120
+LONGEST_REASON = 200
 # Besides syntax, a path or a long unbroken token, which may be a key.
 CODE = re.compile(
     r"[\n{}\[\];`\\]|\w\([ -~]*\)|[\w)] ?[-+=!<>]?=|[=-]>|\w_\w|://|\w@\w|/\w+/|\w{30}",
     re.A,
 )
+
+
+class Refusal(BaseModel, defer_build=True):
+    """Open-Meteo says why, as in "Hourly API request limit exceeded"."""
+
+    reason: str
 
 
 def sendable(words: str, service: str) -> str:
@@ -36,9 +44,18 @@ def sendable(words: str, service: str) -> str:
 
 
 def fetch(
-    context: Context, service: str, url: str, query: Mapping[str, str | float], shape: type[Shape]
+    context: Context,
+    service: str,
+    url: str,
+    query: Mapping[str, str | float],
+    shape: type[Shape],
+    *,
+    wants_contact: bool = False,
 ) -> Shape:
-    """GET a JSON reply of the given shape, or raise the `Problem` that says why not."""
+    """GET a JSON reply of the given shape, or raise the `Problem` that says why not.
+
+    A service that `wants_contact` limits or refuses clients that give no contact details.
+    """
     import httpx
 
     context.cancel.check()
@@ -53,16 +70,26 @@ def fetch(
     except (httpx.HTTPError, httpx.InvalidURL, ImportError, ValueError) as error:
         raise Problem("web.unreachable", service=service, error=error) from error
     context.cancel.check()
-    _check_status(response, service)
+    if not response.is_success:
+        refusal = _refusal(response, service)
+        if wants_contact and not contact and response.status_code in (403, 429):
+            raise Problem("web.needs_contact", refusal=refusal.phrase)
+        raise refusal
     try:
         return shape.model_validate_json(response.content)
     except ValidationError as error:
         raise Problem("web.unreadable", service=service) from error
 
 
-def _check_status(response: "httpx.Response", service: str) -> None:
-    if response.status_code == 429:
-        wait = response.headers.get("Retry-After", "")
-        raise Problem("web.rate_limited", service=service, seconds=wait if wait.isdigit() else 60)
-    if not response.is_success:
-        raise Problem("web.refused", service=service, status=response.status_code)
+def _refusal(response: "httpx.Response", service: str) -> Problem:
+    try:
+        reason = clipped(Refusal.model_validate_json(response.content).reason, LONGEST_REASON)
+    except ValidationError:
+        reason = ""
+    if response.status_code != 429:
+        status = f"{response.status_code}: {reason}" if reason else response.status_code
+        return Problem("web.refused", service=service, status=status)
+    if (wait := response.headers.get("Retry-After", "")).isdigit():
+        return Problem("web.rate_limited", service=service, seconds=wait)
+    period = re.match("minutely|hourly|daily", reason.lower())
+    return Problem(f"web.{period[0] if period else 'unstated'}_limit", service=service)
