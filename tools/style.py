@@ -9,9 +9,10 @@ from tools.checking.verdict import Verdict, judge
 from tools.formatting.behaviour import Likeness
 from tools.formatting.findings import Finding
 from tools.formatting.improve import NAMING, REWRITE, Improvement
+from tools.formatting.margins import with_margins_of
 from tools.formatting.naming import better_names, renamed
 from tools.formatting.structure import same_structure
-from tools.formatting.tidy import Styler, styler_for
+from tools.formatting.tidy import Styler, Tidied, fix, styler_for
 from tools.run import offer_analysis
 from tools.running.examples import examples_for
 from tools.running.source import plain_source
@@ -21,7 +22,7 @@ from tools.runtime.model import Call
 from tools.runtime.request import Block, Request, code_arguments
 from tools.runtime.result import Choice, Offer, Result
 from tools.runtime.tool import Pasted, tool
-from tools.runtime.translations import Phrase, Problem
+from tools.runtime.translations import Phrase, Problem, phrases_of
 from tools.runtime.views import Check, Code, Diff, Part, Table, Text
 
 MAX_CHARACTERS = 100_000
@@ -41,6 +42,8 @@ class Remark:
 
 @dataclass(frozen=True)
 class Styled(Result):
+    """`proposed_code` is `code` with the `proposed` changes, which are made only on request."""
+
     code: str
     language: str
     check: Check
@@ -48,21 +51,24 @@ class Styled(Result):
     changes: Sequence[Remark] = ()
     advice: Sequence[Remark] = ()
     notes: Sequence[Phrase] = ()
+    proposed: Sequence[Remark] = ()
+    proposed_code: str | None = None
     original: str = field(default="", repr=False)
     can_rename: bool = field(default=False, repr=False)
 
     def view(self, context: Context) -> Iterator[Part]:
         say, locale = context.say, context.locale
         if self.changes:
-            filename = context.focus.block.filename if context.focus.block else ""
-            path = filename or f"main.{extension(self.language)}"
-            yield Diff.between(self.original.rstrip("\n") + "\n", self.code, path)
-            rows = tuple((it.text.render(locale), it.rule) for it in self.changes)
-            yield Table((say("style.change"), say("style.source")), rows)
+            yield from self._difference(context, self.original, self.code, self.changes, "change")
         else:
-            yield Text(say("style.unchanged"), "lead")
+            yield Text(say("style.nothing_safe" if self.proposed else "style.unchanged"), "lead")
         yield Code(self.code, self.language, context.badge(self.check, self.reason))
         yield from (Text(note.render(locale), "quiet") for note in self.notes)
+        if self.proposed_code:
+            yield Text(say("style.proposal"))
+            yield from self._difference(
+                context, self.code, self.proposed_code, self.proposed, "proposed"
+            )
         if self.advice:
             advice = tuple((str(it.line), it.text.render(locale), it.rule) for it in self.advice)
             yield Table((say("style.line"), say("style.advice"), say("style.source")), advice)
@@ -70,14 +76,25 @@ class Styled(Result):
     def offer(self, context: Context) -> Offer | None:
         if self.check is Check.FAILED:
             return offer_analysis(context, self.code)
-        if not self.can_rename:
+        open_to_choice = {"accept": bool(self.proposed), "rename": self.can_rename}
+        names = [name for name, is_open in open_to_choice.items() if is_open]
+        if not names:
             return None
-        label = context.say("style.rename")
-        call = Call(
-            optimize_code_style.name, {"code": self.code, "language": self.language, "goal": label}
-        )
-        choices = [Choice(label, call), Choice(context.say("run.decline"))]
-        return Offer(context.say("style.offer_rename"), choices)
+        arguments = {"code": self.code, "language": self.language}
+        choices = [
+            Choice(label, Call(optimize_code_style.name, arguments | {"goal": label}))
+            for label in (context.say(f"style.{name}") for name in names)
+        ]
+        question = " ".join(context.say(f"style.offer_{name}") for name in names)
+        return Offer(question, [*choices, Choice(context.say("run.decline"))])
+
+    def _difference(
+        self, context: Context, before: str, after: str, remarks: Sequence[Remark], heading: str
+    ) -> Iterator[Part]:
+        filename = context.focus.block.filename if context.focus.block else ""
+        yield Diff.between(before, after, filename or f"main.{extension(self.language)}")
+        rows = tuple((it.text.render(context.locale), it.rule) for it in remarks)
+        yield Table((context.say(f"style.{heading}"), context.say("style.source")), rows)
 
 
 @dataclass(frozen=True)
@@ -110,32 +127,48 @@ def optimize_code_style(
     styler = styler_for(language, context.services.project)
     source = plain_source(code, language)
     if (formatted := styler.format(source)) is None:
-        return _unparsable(source, language, styler)
+        return _unparsable(code, language, styler)
     if language in LAYOUT_ONLY and not same_structure(source, formatted, language):
         raise Problem("style.unfaithful", tool=styler.name)
+    if context.depth > 1:
+        # The caller runs the result again, and has nobody to put a proposal to.
+        best = fix(Tidied(formatted, left=tuple(styler.lint(formatted))), styler)
+        changes = [*_layout(source, formatted, styler), *_remarks(best.fixed)]
+        tidied = with_margins_of(code, best.code, language)
+        reason = Phrase("style.formatted_only")
+        return Styled(tidied, language, Check.PARSED, reason, changes, original=code)
     examples = examples_for(formatted, language, context.focus.examples)
     with context.screening(language) as runner:
         work = Improvement(context, formatted, language, styler, examples, runner)
-        work.apply_certain_fixes()
-        if context.depth <= 1:
-            work.apply_tested_fixes()
-            work.try_rewrite(goal)
-            if NAMING.search(goal):
-                work.rename()
+        _improve(work, goal)
         verdict = _verdict(work)
-    if context.depth <= 1:
-        _remember(work)
+    tidied = with_margins_of(code, work.best.code, language)
+    _remember(work, tidied)
     return Styled(
-        work.best.code,
+        tidied,
         language,
         verdict.check,
         verdict.reason,
         list(_changes(work, source)),
         _advice(work),
         [*_assurance(work, source), *work.notes],
-        source,
-        context.depth <= 1 and bool(better_names(work.best.code, work.best.left)),
+        _remarks(work.proposal.fixed if work.proposal else ()),
+        with_margins_of(code, work.proposal.code, language) if work.proposal else None,
+        code,
+        bool(better_names(work.best.code, work.best.left)),
     )
+
+
+def _improve(work: Improvement, goal: str) -> None:
+    work.apply_safe_fixes()
+    if goal in phrases_of("style")["accept"].values():
+        work.apply_proposed_fixes()
+    elif REWRITE.search(goal):
+        work.apply_fixes_that_runs_confirm()
+        work.try_rewrite()
+    if NAMING.search(goal):
+        work.rename()
+    work.propose()
 
 
 def _unparsable(code: str, language: str, styler: Styler) -> Unparsable:
@@ -147,9 +180,6 @@ def _unparsable(code: str, language: str, styler: Styler) -> Unparsable:
 
 def _verdict(work: Improvement) -> Verdict:
     code, context = work.best.code, work.context
-    if context.depth > 1:
-        # The caller has checked the code already, and what was adopted here behaves the same.
-        return Verdict(Check.PARSED, Phrase("style.formatted_only"))
     if work.free:
         return Verdict(Check.PARSED, Phrase("style.fragment", name=work.free[0]))
     examples = [replace(it, call=renamed(it.call, work.names)) for it in work.examples]
@@ -161,17 +191,24 @@ def _verdict(work: Improvement) -> Verdict:
     return verdict
 
 
-def _remember(work: Improvement) -> None:
+def _remember(work: Improvement, code: str) -> None:
     focus = work.context.focus
-    focus.block = Block(work.best.code, work.language, focus.block.filename if focus.block else "")
+    focus.block = Block(code, work.language, focus.block.filename if focus.block else "")
     focus.examples = [replace(it, call=renamed(it.call, work.names)) for it in focus.examples]
 
 
+def _layout(source: str, formatted: str, styler: Styler) -> Iterator[Remark]:
+    if formatted.rstrip("\n") != source.rstrip("\n"):
+        yield Remark(Phrase("style.layout"), styler.name)
+
+
+def _remarks(fixed: Sequence[Finding]) -> list[Remark]:
+    return [Remark(it.reason, it.rule) for it in _distinct(fixed)]
+
+
 def _changes(work: Improvement, source: str) -> Iterator[Remark]:
-    if work.formatted.strip("\n") != source.strip("\n"):
-        yield Remark(Phrase("style.layout"), work.styler.name)
-    for finding in _distinct(work.best.fixed):
-        yield Remark(finding.reason, finding.rule)
+    yield from _layout(source, work.formatted, work.styler)
+    yield from _remarks(work.best.fixed)
     if work.rewritten:
         yield Remark(Phrase("style.rewritten"), work.context.model.info.name)
     if work.names:
@@ -182,7 +219,8 @@ def _changes(work: Improvement, source: str) -> Iterator[Remark]:
 def _advice(work: Improvement) -> list[Remark]:
     left = sorted(_distinct(work.best.left), key=lambda it: it.line)
     # The badge already says what a fragment lacks.
-    return [Remark(it.reason, it.rule, it.line) for it in left if it.rule != "F821"][:MOST_ADVICE]
+    said = {"F821", *(it.rule for it in (work.proposal.fixed if work.proposal else ()))}
+    return [Remark(it.reason, it.rule, it.line) for it in left if it.rule not in said][:MOST_ADVICE]
 
 
 def _distinct(findings: Sequence[Finding]) -> list[Finding]:

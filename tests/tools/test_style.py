@@ -1,16 +1,18 @@
+import subprocess
+import textwrap
 from contextlib import nullcontext
 from dataclasses import replace
 
 import pytest
 
-from tests.parts import loaded
+from tests.parts import loaded, program
 from tools.runtime.events import Shown
 from tools.runtime.request import Example
 from tools.runtime.translations import Problem
 from tools.runtime.views import Check
 from tools.style import optimize_code_style
 
-UNTIDY = "def check(p):\n    if (p<0)==True: raise ValueError('bad')\n    else: return p"
+UNTIDY = "def check(p):\n    if (p<0): raise ValueError('bad')\n    else: return p\n"
 TIDY = 'def check(p):\n    if p < 0:\n        raise ValueError("bad")\n    return p\n'
 LOOP = """def large(numbers):
     found = []
@@ -30,11 +32,8 @@ def keys(phrases):
     return [it.key for it in phrases]
 
 
-@pytest.mark.parametrize(
-    "code", [UNTIDY, "\ufeff" + UNTIDY.replace("\n", "\r\n").replace("    ", "\t")]
-)
-def test_untidy_python_gets_a_diff_reasons_and_a_check(warm, events, code):
-    result = tidy(replace(warm, locale="zh"), code)
+def test_untidy_python_gets_a_diff_reasons_and_a_check(warm, events):
+    result = tidy(replace(warm, locale="zh"), UNTIDY)
     assert (result.code, result.check, warm.focus.block.code) == (TIDY, Check.RAN, TIDY)
     assert keys(result.notes) == ["style.same_calls"]
     diff, reasons, *_ = (it.part for it in events if isinstance(it, Shown))
@@ -56,7 +55,8 @@ def test_what_a_snippet_may_need_is_advised_on_and_kept(warm):
 
 def test_a_fix_that_behaves_differently_for_some_value_is_not_made(warm):
     code = "def f(flag):\n    if flag == True:\n        return 1\n    return 2\n"
-    assert tidy(warm, code).code == code
+    result = tidy(warm, code)
+    assert (result.code, result.proposed, [it.rule for it in result.advice]) == (code, [], ["E712"])
 
 
 def test_even_a_safe_fix_is_dropped_if_runs_differ(warm):
@@ -74,11 +74,108 @@ def test_a_fix_never_costs_a_comment(warm):
     )
 
 
-def test_a_fragment_is_compared_but_not_said_to_have_run(warm):
-    result = tidy(
-        warm, "if day == 'sat' or day == 'sun':\n    rest = True\nelse:\n    rest = False"
+def test_what_is_not_safe_by_construction_is_proposed_and_made_by_choice(warm, events):
+    code = 'if day == "sat" or day == "sun":\n    rest = True\nelse:\n    rest = False\n'
+    result = tidy(warm, code)
+    assert (result.code, result.changes, result.check) == (code, [], Check.PARSED)
+    assert result.proposed_code == 'rest = day in {"sat", "sun"}\n'
+    assert any("+rest = day in" in it.part.markdown() for it in events if isinstance(it, Shown))
+    chosen = warm.call(optimize_code_style, **result.offer(warm).choices[0].call.arguments)
+    assert (chosen.code, chosen.proposed) == (result.proposed_code, [])
+
+
+def test_a_list_inside_any_is_kept_since_it_makes_every_call(warm):
+    code = "def notify(users, send):\n    return any([send(u) for u in users])\n"
+    result = tidy(warm, code + "print(notify([0, 0], bool))\n")
+    assert (result.code.startswith(code), result.proposed) == (True, [])
+
+
+def test_imports_keep_their_order(warm):
+    code = (
+        'import sys\n\nsys.path.insert(0, "lib")\nimport zzz_setup_env  # must come first\n'
+        "import aaa_app\n\nprint(aaa_app.run())\n"
     )
-    assert (result.code, result.check) == ('rest = day in {"sat", "sun"}\n', Check.PARSED)
+    result = tidy(warm, code)
+    assert (result.code, result.changes) == (code, [])
+    assert [it.rule for it in result.proposed] == ["I001"]
+
+
+def test_imports_already_in_order_are_not_said_to_be_sorted(warm):
+    result = tidy(warm, "import os\nimport sys\n\n\n\n\nprint(os.sep, sys.argv)\n")
+    assert (keys(it.text for it in result.changes), result.proposed) == (["style.layout"], [])
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "var config = { debug: true };\nvar App = App || {};\n",
+        "if (ready) {\n  var config = 1;\n}\n",
+        "let start = () => 1;\n",
+        "function f() {\n  g();\n  var x = 1;\n  function g() {\n    return x;\n  }\n}\n",
+        "const style = css`a{color:red}`;\nconst 查询 = sql`select a from ${b}`;\n",
+    ],
+)
+def test_globals_hoisting_and_templates_are_left_as_they_are(warm, code):
+    assert tidy(warm, code, "javascript").code == code
+
+
+def test_what_a_macro_may_quote_keeps_its_spacing(warm):
+    macros = "#define STR(x) #x\n#define say(x) STR(x)\n#define TWICE(x) (2*x)\n#define C (f)(1)\n"
+    code = macros + "int main(){puts(STR(a+b*c));puts(say(a+b));LOG(a-b);return TWICE(1+2)- -1;}"
+    tidied = tidy(warm, code, "c").code
+    for kept in ("STR(a+b*c)", "say(a+b)", "LOG(a-b)", "C (f)(1)", "TWICE(1 + 2) - -1"):
+        assert kept in tidied
+
+
+@pytest.mark.parametrize(
+    "dress",
+    [
+        lambda code: code.replace("\n", "\r\n"),
+        lambda code: code.rstrip("\n"),
+        lambda code: "\ufeff" + code.replace("\n", "\r\n").rstrip(),
+        lambda code: textwrap.indent(code, "    "),
+    ],
+    ids=["crlf", "no last newline", "byte-order mark", "indented"],
+)
+def test_the_patch_applies_to_the_files_own_bytes(warm, events, tmp_path, dress):
+    file = tmp_path / "main.py"
+    file.write_bytes(dress(UNTIDY).encode())
+    result = tidy(warm, dress(UNTIDY))
+    patch = next(it.part.patch for it in events if isinstance(it, Shown))
+    subprocess.run([program("git"), "apply"], input=patch.encode(), cwd=tmp_path, check=True)
+    assert file.read_bytes().decode() == result.code == dress(TIDY)
+
+
+def test_a_long_chain_of_elifs_is_tidied_and_stays_a_chain(warm):
+    branches = "".join(f"    elif x=={n}:\n        return {n}\n" for n in range(1, 400))
+    code = f"def f(x):\n    if x==0:\n        return list()\n{branches}"
+    assert tidy(warm, code).code == code.replace("==", " == ").replace("list()", "[]")
+
+
+def test_long_code_is_fixed_without_comparing_runs(warm):
+    result = tidy(warm, "".join(f"if x{n}: y=list()\n" for n in range(900)))
+    assert result.code == "".join(f"if x{n}:\n    y = []\n" for n in range(900))
+    assert keys(result.notes) == ["style.not_compared"]
+
+
+def test_a_formatter_gets_the_codes_own_bytes_where_text_pipes_would_add_returns(warm, monkeypatch):
+    run = subprocess.run
+
+    def run_as_on_windows(command, *, input, **options):
+        return run(
+            command,
+            input=input.replace("\n", "\r\n") if isinstance(input, str) else input,
+            **options,
+        )
+
+    monkeypatch.setattr(subprocess, "run", run_as_on_windows)
+    code = "function f() {\n  g();\n  g();\n  g();\n  var more = 1;\n  return more;\n}\n"
+    assert tidy(replace(warm, depth=1), code, "javascript").code == code.replace("var", "const")
+
+
+def test_the_model_rewrites_nothing_unasked(warm, script):
+    assert warm.model
+    assert (tidy(warm, LOOP).code, script.prompts) == (LOOP, [])
 
 
 def test_names_change_only_when_asked(warm):
@@ -114,7 +211,7 @@ def test_without_a_model_the_tools_still_tidy(warm):
     assert tidy(warm, UNTIDY, goal="refactor").code == TIDY
 
 
-def test_a_nested_call_that_only_formats_uses_neither_model_nor_sandbox(context, script):
+def test_a_nested_call_uses_neither_model_nor_sandbox(context, script):
     class Unused:
         languages = ("python",)
 
@@ -123,7 +220,10 @@ def test_a_nested_call_that_only_formats_uses_neither_model_nor_sandbox(context,
 
     assert context.model
     services = replace(context.services, sandbox=loaded(Unused()))
-    assert tidy(replace(context, services=services, depth=1), LOOP.replace(" = ", "=")).code == LOOP
+    assert (
+        tidy(replace(context, services=services, depth=1), LOOP.replace(" = []", "=list()")).code
+        == LOOP
+    )
     assert not script.prompts
 
 

@@ -29,13 +29,12 @@ class Likeness(Enum):
 
 @dataclass
 class Baseline:
-    """What the original does. `thorough` adds edge cases; `free` names what a fragment lacks."""
+    """What the original does. `free` names what a fragment lacks."""
 
     code: str
     language: str
     examples: Sequence[Example]
     runner: Runner
-    thorough: bool = False
     free: Sequence[str] = ()
 
     @property
@@ -66,7 +65,7 @@ class Baseline:
     def _original(self) -> Run:
         code, language = self._whole(self.code), self.language
         calls = [it.call for it in self.examples] + trial_calls(code, language)
-        edges = variations(calls, code, language) if self.thorough else []
+        edges = variations(calls, code, language)
         usual = [*assignments(code, language), *self._watched(calls)]
         run = self._run(code, usual + self._watched(edges))
         if run.outcome in FINISHED:

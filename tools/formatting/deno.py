@@ -11,6 +11,7 @@ from tools.checking.syntax import descendants, syntax_tree, text_of
 from tools.formatting.findings import Edit, Finding, rules
 from tools.formatting.programs import pipe
 from tools.runtime.languages import SCRIPTS
+from tools.runtime.translations import Problem
 from tools.sandbox.deno import executable
 
 if TYPE_CHECKING:
@@ -45,6 +46,8 @@ class Deno:
         for extension in EXTENSIONS[self.language]:
             flags = ("--no-config", "--unstable-sql", "--prose-wrap=preserve", f"--ext={extension}")
             done = pipe([executable(), "fmt", *flags, "-"], code)
+            if not done.returncode and self.language in SCRIPTS:
+                return _with_templates_of(code, done.stdout, self.language)
             if not done.returncode:
                 return _spaced(done.stdout) if self.language == "sql" else done.stdout
         return None
@@ -88,6 +91,29 @@ def _spaced(sql: str) -> str:
     return SQL_COMMA.sub(lambda found: found[1] or ", ", sql)
 
 
+def _with_templates_of(original: str, formatted: str, language: str) -> str:
+    """Deno reformats the text of css`…`, html`…` and sql`…`, which changes those strings."""
+    if "`" not in original:
+        return formatted
+    raw = bytearray(formatted.encode())
+    old, new = (_tagged_templates(it, language) for it in (original, formatted))
+    if len(old) != len(new):
+        raise Problem("style.unfaithful", tool=Deno.name)
+    for before, after in zip(reversed(old), reversed(new), strict=True):
+        raw[after.start_byte : after.end_byte] = text_of(before).encode()
+    return raw.decode()
+
+
+def _tagged_templates(code: str, language: str) -> "list[Node]":
+    """The outermost ones, in order."""
+    found: list[Node] = []
+    for node in descendants(syntax_tree(code, language)):
+        is_tagged = node.type == "template_string" and _above(node).type == "call_expression"
+        if is_tagged and not (found and node.start_byte < found[-1].end_byte):
+            found.append(node)
+    return found
+
+
 def _span(reported: dict[str, Any]) -> tuple[int, int]:
     return reported["range"]["start"]["bytePos"], reported["range"]["end"]["bytePos"]
 
@@ -104,6 +130,9 @@ def _is_top_level(name: "Node") -> bool:
 
 
 def _new_keyword(rule: str, node: "Node", constant: set[int]) -> "tuple[Node, str] | None":
+    # Other scripts may assign to a top-level variable, or read it from `window`.
+    if _is_top_level(node):
+        return None
     if rule == "no-var" and _above(node).type == "variable_declaration":
         return (node, "let") if _is_block_scoped(_above(node)) else None
     declaration = _above(_above(node))
@@ -111,9 +140,7 @@ def _new_keyword(rule: str, node: "Node", constant: set[int]) -> "tuple[Node, st
         return None
     parts = declaration.named_children
     fixed = all(it.start_byte in constant and it.child_by_field_name("value") for it in parts)
-    # The rest of the user's program may assign to a top-level variable that holds plain data.
-    is_function = all(FUNCTION.match(it.named_children[-1].type) for it in parts if fixed)
-    return (declaration, "const") if fixed and (is_function or not _is_top_level(node)) else None
+    return (declaration, "const") if fixed else None
 
 
 @lru_cache(maxsize=8)
@@ -132,7 +159,10 @@ def _is_block_scoped(declaration: "Node") -> bool:
     while scope.parent and not FUNCTION.match(scope.type):
         in_loop |= bool(LOOP.match(scope.type))
         scope = scope.parent
-    if block.type not in ("program", "statement_block", "for_statement"):
+    # Even inside a block, a `var` that is in no function is a property of `window`.
+    if not scope.parent or block.type not in ("statement_block", "for_statement"):
+        return False
+    if "eval" in _uses(scope):
         return False
     if in_loop and any(FUNCTION.match(it.type) for it in descendants(block)):
         return False
@@ -143,6 +173,17 @@ def _is_block_scoped(declaration: "Node") -> bool:
         ready = name.end_byte if value and FUNCTION.match(value.type) else declarator.end_byte
         for use in (it for it in _uses(scope)[text_of(name)] if it != name):
             redeclared = _above(use).child_by_field_name("name") == use
-            if redeclared or not ready <= use.start_byte < block.end_byte:
+            if (
+                redeclared
+                or _is_hoisted(use, scope)
+                or not ready <= use.start_byte < block.end_byte
+            ):
                 return False
     return True
+
+
+def _is_hoisted(use: "Node", scope: "Node") -> bool:
+    """A declared function can be called from above, before the variable is set."""
+    while use != scope and not use.type.endswith("function_declaration"):
+        use = _above(use)
+    return use != scope

@@ -37,7 +37,8 @@ class Finding:
 
     @property
     def treatment(self) -> str:
-        return rules()[self.rule].treatment if self.rule in rules() else "safe"
+        listed = rules()[self.rule].treatment if self.rule in rules() else "proposed"
+        return {"exact": "safe", "safe": "safe" if self.is_safe else "proposed"}.get(listed, listed)
 
 
 @dataclass(frozen=True)

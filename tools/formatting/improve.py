@@ -7,8 +7,7 @@ from functools import cached_property
 from tools.formatting.behaviour import Baseline, Likeness
 from tools.formatting.naming import better_names, renamed
 from tools.formatting.rewrite import LONGEST, rewrite
-from tools.formatting.structure import same_structure
-from tools.formatting.tidy import CERTAIN, Styler, Tidied, fix
+from tools.formatting.tidy import Styler, Tidied, fix
 from tools.runtime.context import Context
 from tools.runtime.execution import Runner
 from tools.runtime.languages import RUNNABLE
@@ -21,12 +20,17 @@ REWRITE = re.compile(
     re.I,
 )
 NAMING = re.compile(r"\bnam(e|es|ing)\b|renam|snake.?case|pep ?-?8|命名|变量名|函数名|改名", re.I)
-ATTEMPTS = 4
+# Beyond these, guessed calls reach too little of the code to repay the seconds that they take.
+LONGEST_COMPARED = 6000
+MOST_FREE_NAMES = 12
 
 
 @dataclass
 class Improvement:
-    """`best` only ever moves to code that was not seen to differ from `formatted`."""
+    """`best` only ever moves to code that was not seen to differ from `formatted`.
+
+    `proposal` is `best` with the fixes that are not safe by construction, for the user to choose.
+    """
 
     context: Context
     formatted: str
@@ -38,11 +42,10 @@ class Improvement:
     names: dict[str, str] = field(default_factory=dict)
     notes: list[Phrase] = field(default_factory=list)
     rewritten: bool = False
+    proposal: Tidied | None = None
 
     def __post_init__(self) -> None:
-        self.start = self.best = Tidied(
-            self.formatted, left=tuple(self.styler.lint(self.formatted))
-        )
+        self.best = Tidied(self.formatted, left=tuple(self.styler.lint(self.formatted)))
         undefined = [it.subject for it in self.best.left if it.rule == "F821"]
         self.free = list(dict.fromkeys(undefined))
 
@@ -50,45 +53,49 @@ class Improvement:
     def baseline(self) -> Baseline | None:
         if not self.runner or self.language not in RUNNABLE:
             return None
-        thorough = self.context.depth <= 1
         # Wrapping would hide a fragment's own functions from the trial calls.
         free = () if re.search(r"^(def|class|async) ", self.formatted, re.M) else self.free
-        return Baseline(self.formatted, self.language, self.examples, self.runner, thorough, free)
+        if len(self.formatted) > LONGEST_COMPARED or len(free) > MOST_FREE_NAMES:
+            return None
+        return Baseline(self.formatted, self.language, self.examples, self.runner, free)
 
-    def apply_certain_fixes(self) -> None:
-        self._adopt_unless_different(fix(self.best, self.styler, CERTAIN))
+    def apply_safe_fixes(self) -> None:
+        self._adopt_unless_different(fix(self.best, self.styler))
 
-    def apply_tested_fixes(self) -> None:
-        if not any(it.treatment == "tested" and it.edits for it in self.best.left):
-            return
-        # From the start again, since a small fix made first lets a larger one come out neater.
-        draft = fix(self.start, self.styler, (*CERTAIN, "tested"))
-        is_new = any(it.treatment == "tested" for it in draft.fixed)
+    def apply_proposed_fixes(self) -> None:
+        self._adopt_unless_different(fix(self.best, self.styler, proposed=True))
+
+    def apply_fixes_that_runs_confirm(self) -> None:
+        draft = fix(self.best, self.styler, proposed=True)
+        is_new = draft is not self.best
         if is_new and self.baseline and self.baseline.compare(draft.code) is Likeness.SAME:
             self.best, self.likeness = draft, Likeness.SAME
 
-    def try_rewrite(self, goal: str) -> None:
-        """Unasked, the model gets one try, and only if it is running already."""
-        asked = bool(REWRITE.search(goal))
-        worthwhile = any(it.treatment == "rewrite" for it in self.best.left)
-        if not asked and not (worthwhile and self.context.services.model.status.state == "ready"):
+    def propose(self) -> None:
+        """Runs can only rule a proposal out; that they agree does not make it safe."""
+        if not any(it.treatment == "proposed" and it.edits for it in self.best.left):
             return
+        draft = fix(replace(self.best, fixed=()), self.styler, proposed=True)
+        differs = (
+            self.baseline and self.baseline.compare(draft.code, self.names) is Likeness.DIFFERENT
+        )
+        self.proposal = draft if draft.fixed and not differs else None
+
+    def try_rewrite(self) -> None:
         if len(self.best.code) > LONGEST:
-            refusal = Phrase("style.too_long_to_rewrite")
+            self.notes.append(Phrase("style.too_long_to_rewrite"))
         elif not self.baseline or not self.baseline.is_exercised:
-            refusal = Phrase("style.cannot_verify")
+            self.notes.append(Phrase("style.cannot_verify"))
         else:
-            attempts = ATTEMPTS if asked else 1
             try:
-                draft = rewrite(self.context, self.best, self.styler, self.baseline, attempts)
-                refusal = Phrase("style.no_better")
+                draft = rewrite(self.context, self.best, self.styler, self.baseline)
             except Problem as problem:
-                draft, refusal = None, problem.phrase
+                self.notes.append(problem.phrase)
+                return
             if draft:
                 self.best, self.likeness, self.rewritten = draft, Likeness.SAME, True
-                return
-        if asked:
-            self.notes.append(refusal)
+            else:
+                self.notes.append(Phrase("style.no_better"))
 
     def rename(self) -> None:
         names = better_names(self.best.code, self.best.left)
@@ -97,7 +104,7 @@ class Improvement:
             self.names = names if self._adopt_unless_different(draft, names) else {}
 
     def _adopt_unless_different(self, draft: Tidied, names: dict[str, str] | None = None) -> bool:
-        if not same_structure(self.best.code, draft.code, self.language):
+        if draft.code != self.best.code:
             likeness = (
                 self.baseline.compare(draft.code, names) if self.baseline else Likeness.UNKNOWN
             )

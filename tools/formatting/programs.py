@@ -13,14 +13,15 @@ SECONDS = 20
 def pipe(
     command: Sequence[str], code: str, folder: Path | None = None
 ) -> subprocess.CompletedProcess[str]:
-    """None of the user's variables is passed on, so none of them can change the result."""
+    """None of the user's variables is passed on, so none of them can change the result.
+
+    The pipes carry bytes: as text, Windows would add carriage returns and shift every position.
+    """
     try:
-        return subprocess.run(
+        done = subprocess.run(
             command,
-            input=code,
+            input=code.encode(errors="replace"),
             capture_output=True,
-            encoding="utf-8",
-            errors="replace",
             env=deno.environment(),
             cwd=folder or Path(__file__).parent,
             timeout=SECONDS,
@@ -28,3 +29,5 @@ def pipe(
     except (OSError, subprocess.TimeoutExpired) as error:
         name = Path(command[0]).stem
         raise Problem("style.tool_failed", tool=name, error=type(error).__name__) from error
+    stdout, stderr = (it.decode(errors="replace") for it in (done.stdout, done.stderr))
+    return subprocess.CompletedProcess(command, done.returncode, stdout, stderr)

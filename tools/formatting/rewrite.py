@@ -6,7 +6,7 @@ import time
 from tools.checking.outline import definitions
 from tools.formatting.behaviour import Baseline, Likeness
 from tools.formatting.structure import size
-from tools.formatting.tidy import CERTAIN, Styler, Tidied, fix
+from tools.formatting.tidy import Styler, Tidied, fix
 from tools.running.plan import parameter_list
 from tools.runtime.context import Context
 from tools.runtime.languages import label
@@ -15,28 +15,27 @@ from tools.runtime.translations import Phrase
 from tools.runtime.views import fenced
 
 LONGEST = 1500
+ATTEMPTS = 4
 CHARACTERS_PER_TOKEN = 2.5
 RESAMPLING = 0.7
 COMMENT = {"python": re.compile(r'#.*|"""[\s\S]*?"""')}
 SCRIPT_COMMENT = re.compile(r"//.*|/\*[\s\S]*?\*/")
 
 
-def rewrite(
-    context: Context, tidied: Tidied, styler: Styler, baseline: Baseline, attempts: int
-) -> Tidied | None:
+def rewrite(context: Context, tidied: Tidied, styler: Styler, baseline: Baseline) -> Tidied | None:
     language = baseline.language
     deadline = time.monotonic() + context.services.budget / 2
     rejected = {tidied.code}
-    for attempt in range(attempts):
+    for attempt in range(ATTEMPTS):
         code = _code_in(context.ask(_prompt(tidied, language, attempt)))
         if (formatted := code and styler.format(code)) and formatted not in rejected:
             rejected.add(formatted)
-            draft = fix(Tidied(formatted, left=tuple(styler.lint(formatted))), styler, CERTAIN)
+            draft = fix(Tidied(formatted, left=tuple(styler.lint(formatted))), styler)
             if (
                 _is_neater(draft, tidied, language)
                 and baseline.compare(draft.code) is Likeness.SAME
             ):
-                return Tidied(draft.code, tidied.fixed, draft.left)
+                return Tidied(draft.code, left=draft.left)
         if time.monotonic() > deadline:
             break
     return None

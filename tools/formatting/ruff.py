@@ -45,7 +45,8 @@ class Ruff:
         own = [rule for rule in rules() if rule[0].isupper() and rule not in UNSELECTED]
         starts = [0, *itertools.accumulate(len(line) + 1 for line in code.split("\n"))]
         reported = self.check(code, () if self.settings else own)
-        return [_finding(it, code, starts) for it in reported] + _index_loops(code)
+        findings = (_finding(it, code, starts) for it in reported)
+        return [it for it in findings if _is_worthwhile(it, code)] + _index_loops(code)
 
     def check(self, code: str, selected: Collection[str]) -> list[dict[str, Any]]:
         """ruff's own reports, less syntax errors. With no rule selected, the settings choose."""
@@ -88,6 +89,16 @@ def _finding(reported: dict[str, Any], code: str, starts: list[int]) -> Finding:
         reported["message"],
         edits if usable else (),
         fix["applicability"] == "safe",
+    )
+
+
+def _is_worthwhile(finding: Finding, code: str) -> bool:
+    """Not imports that are in order already, nor a chain of `elif`s to be taken apart."""
+    spacing_only = finding.edits and all(
+        code[it.start : it.end].split() == it.text.split() for it in finding.edits
+    )
+    return not (finding.rule == "I001" and spacing_only) and not (
+        finding.rule.startswith("RET") and finding.subject == "elif"
     )
 
 

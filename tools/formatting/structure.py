@@ -15,6 +15,10 @@ if TYPE_CHECKING:
 
 LAYOUT = {";", ",", "(", ")", '"', "'", "comment", "parenthesized_expression"}
 SQL_TOKEN = re.compile(r"""('[^']*'|"[^"]*"|`[^`]*`)|([$@:]*\w+|[<>!]=|<>|::|\|\||->>?|--|\S)""")
+# White space counts inside a literal, between two signs, and after a macro's name.
+C_TOKEN = re.compile(
+    r"""["](?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n]){1,10}'|(?<=define )\w+\(|\w+|\+\+|--|\S"""
+)
 
 
 def same_structure(before: str, after: str, language: str) -> bool:
@@ -27,12 +31,23 @@ def same_structure(before: str, after: str, language: str) -> bool:
 def _shape(code: str, language: str) -> object:
     if language == "python":
         tree = python_tree(code)
-        return ast.dump(tree) if tree else None
+        return list(map(_own_fields, ast.walk(tree))) if tree else None
     if language in SCRIPTS:
         return None if syntax_tree(code, language).has_error else list(_nodes(code, language))
     if language == "sql":
         return [quoted or word.lower() for quoted, word in SQL_TOKEN.findall(code)]
-    return "".join(code.split())
+    return C_TOKEN.findall(re.sub(r"(?<=define)[ \t]+", " ", code.replace("\\\n", "")))
+
+
+def _own_fields(node: ast.AST) -> object:
+    """`ast.dump` recurses, and a long chain of `elif`s is deeper than Python allows."""
+
+    def shallow(value: object) -> object:
+        if isinstance(value, list):
+            return list(map(shallow, value))
+        return type(value) if isinstance(value, ast.AST) else repr(value)
+
+    return type(node), [shallow(value) for _, value in ast.iter_fields(node)]
 
 
 def _nodes(code: str, language: str) -> Iterator[tuple[int, str]]:

@@ -1,6 +1,5 @@
 """Choosing the tools for a language, and applying their fixes until none is left."""
 
-from collections.abc import Container
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -13,7 +12,6 @@ from tools.runtime.languages import label
 from tools.runtime.translations import Problem
 
 MOST_ROUNDS = 8
-CERTAIN = ("safe", "exact")
 
 
 class Styler(Protocol):
@@ -47,19 +45,17 @@ def styler_for(language: str, project: Path | None) -> Styler:
     raise Problem(key, language=label(language), supported=supported)
 
 
-def fix(start: Tidied, styler: Styler, treatments: Container[str]) -> Tidied:
-    """Fixes uncover one another, so linting is repeated."""
+def fix(start: Tidied, styler: Styler, *, proposed: bool = False) -> Tidied:
+    """Makes the safe fixes, and the `proposed` ones too. Each round uncovers more."""
     current = start
+    treatments = ("safe", "proposed") if proposed else ("safe",)
     # An import that only these fixes made idle was never there for anything else.
-    orphans = () if any(it.rule == "F401" for it in start.left) else ("F401",)
+    orphans = ("F401",) if proposed and all(it.rule != "F401" for it in start.left) else ()
     for _ in range(MOST_ROUNDS):
-        fixable = [it for it in current.left if it.rule in orphans or _may_fix(it, treatments)]
+        fixable = [it for it in current.left if it.rule in orphans or it.treatment in treatments]
         code, applied = apply(current.code, [it for it in fixable if it.edits])
-        if not applied or (formatted := styler.format(code)) is None:
+        formatted = styler.format(code) if applied else None
+        if formatted is None or formatted == current.code:
             break
         current = Tidied(formatted, (*current.fixed, *applied), tuple(styler.lint(formatted)))
     return current
-
-
-def _may_fix(finding: Finding, treatments: Container[str]) -> bool:
-    return finding.treatment in treatments and (finding.is_safe or finding.treatment != "safe")
