@@ -8,12 +8,14 @@ from fastapi.responses import HTMLResponse
 
 from assistant.ui.caller import Calling
 from assistant.ui.chat_api import Upload
-from tools.library import Draft, exchange
+from tools.library import Draft, Snippet, exchange
+from tools.library.store import UNDO_DAYS
 from tools.runtime import files
 
 routes = APIRouter(prefix="/api/snippets")
 
 Fields = dict[Literal["code", "language", "title", "category", "tags"], str]
+BLANK = Snippet(0, "", "", "", "", (), "")
 EXPORTS = {"json": exchange.as_json, "code-snippets": exchange.as_vscode, "zip": exchange.as_zip}
 
 
@@ -40,6 +42,16 @@ def export(form: Literal["json", "code-snippets", "zip"], caller: Calling) -> Re
     return Response(content, media_type="application/octet-stream")
 
 
+@routes.get("/new")
+def new_dialog(caller: Calling) -> HTMLResponse:
+    return caller.dialog("snippet", snippet=BLANK, filename="")
+
+
+@routes.get("/deleted")
+def deleted_dialog(caller: Calling) -> HTMLResponse:
+    return caller.dialog("deleted", rows=caller.workspace.library.deleted(), days=UNDO_DAYS)
+
+
 @routes.get("/{id}")
 def snippet_dialog(id: int, caller: Calling) -> HTMLResponse:
     snippet = caller.workspace.library.get(id)
@@ -47,14 +59,14 @@ def snippet_dialog(id: int, caller: Calling) -> HTMLResponse:
 
 
 @routes.put("/{id}")
-def edit(id: int, fields: Fields, caller: Calling) -> None:
+def edit(id: int, version: str, fields: Fields, caller: Calling) -> dict[str, bool]:
     caller.workspace.check_room()
-    caller.workspace.library.update(id, **fields)
+    return {"saved": caller.workspace.library.edit(id, version, **fields)}
 
 
 @routes.delete("/{id}")
-def delete(id: int, caller: Calling) -> dict[str, str]:
-    return {"notice": caller.say("page.deleted", title=caller.workspace.library.delete(id).title)}
+def delete(id: int, caller: Calling) -> None:
+    caller.workspace.library.delete(id)
 
 
 @routes.post("/{id}/restore")

@@ -11,6 +11,8 @@ from tools.runtime.translations import HAN
 CODE_READ = 400
 # Even unrelated texts score well above zero, so a match must clear a floor and be near the best.
 FLOOR = 0.60
+# Code is in English, so Chinese words for the same thing score lower.
+CHINESE_FLOOR = 0.565
 MARGIN = 0.04
 
 
@@ -45,5 +47,6 @@ def nearest(
         return []
     vectors = np.frombuffer(b"".join([row[1] for row in rows]), "<f4").reshape(len(rows), -1)
     scores = vectors @ encoder.encode([query])[0]
-    close = np.flatnonzero(scores >= max(FLOOR, scores.max() - MARGIN))
+    floor = CHINESE_FLOOR if HAN.search(query) else FLOOR
+    close = np.flatnonzero(scores >= max(floor, scores.max() - MARGIN))
     return [rows[place][0] for place in close[np.argsort(-scores[close])]]

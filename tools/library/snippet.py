@@ -39,6 +39,11 @@ class Snippet:
     tags: tuple[str, ...]
     created: str
 
+    @property
+    def version(self) -> str:
+        """Changes with every edit."""
+        return hashlib.sha256(repr(self).encode()).hexdigest()[:16]
+
 
 @dataclass(frozen=True)
 class Filter:

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from tools.library import meaning, words
 from tools.library.labels import labelled, names_of
+from tools.library.line_ends import with_ends_of
 from tools.library.schema import MIGRATIONS
 from tools.library.snippet import Draft, Filter, Snippet, digest, full_name
 from tools.runtime.database import transaction
@@ -24,6 +25,7 @@ UNDO_DAYS = 30
 MAX_QUERY = 500
 ENCODED_AT_ONCE = 16
 EVERYTHING = Filter()
+DELETED = "SELECT id, title FROM snippets WHERE deleted IS NOT NULL ORDER BY deleted DESC"
 NAMED = re.compile(r"(?<!\S)#(\d+)\b")
 
 _encoding_backlog = threading.Lock()
@@ -92,6 +94,18 @@ class Library:
         self._catch_up()
         return snippet
 
+    def edit(self, id: int, version: str, **changes: str) -> bool:
+        """`update` from an editor. Changes nothing, and is false, if `version` is out of date."""
+        with self._open(write=True) as db:
+            old = _get(db, id)
+            if old.version != version:
+                return False
+            if "code" in changes:
+                changes["code"] = with_ends_of(old.code, changes["code"])
+            _change(db, old, **changes)
+        self._catch_up()
+        return True
+
     def delete(self, id: int) -> Snippet:
         """`restore` undoes it for `UNDO_DAYS`."""
         with self._open(write=True) as db:
@@ -101,11 +115,15 @@ class Library:
             _purge(db)
             return snippet
 
+    def deleted(self) -> list[tuple[int, str]]:
+        """The number and title of each snippet that can be restored, the last deleted first."""
+        with self._open() as db:
+            return [(row["id"], row["title"]) for row in db.execute(DELETED)]
+
     def restore(self, id: int | None = None) -> Snippet:
         """Bring back a deleted snippet; by default the last one deleted."""
         with self._open(write=True) as db:
-            deleted = "SELECT id FROM snippets WHERE deleted IS NOT NULL ORDER BY deleted DESC"
-            ids = [row[0] for row in db.execute(deleted) if id in (None, row[0])]
+            ids = [row[0] for row in db.execute(DELETED) if id in (None, row[0])]
             if not ids:
                 raise Problem("snippets.not_deleted", days=UNDO_DAYS)
             db.execute("UPDATE snippets SET deleted = NULL WHERE id = ?", (ids[0],))

@@ -1,6 +1,6 @@
 // The dialogs for a chat, a snippet and the settings. The server draws them.
 
-import { request, toast } from "./server.js";
+import { request } from "./server.js";
 import { byId, openChat, show, view } from "./view.js";
 
 let opened = {};
@@ -15,25 +15,22 @@ export async function openDialog({ dataset: { path } }) {
   const dialog = byId("dialog");
   dialog.innerHTML = await (await request("GET", path)).text();
   opened = fieldsOf(dialog.querySelector("form"));
-  dialog.showModal();
+  if (!dialog.open) dialog.showModal();
+  dialog.querySelector("[autofocus]")?.focus();
 }
 
 export const close = () => byId("dialog").close();
 
-/** Only what was changed is sent: a textarea would rewrite the line ends of untouched code. */
+export function changesIn(form) {
+  return Object.fromEntries(Object.entries(fieldsOf(form)).filter(([name, value]) => value !== opened[name]));
+}
+
 export async function submitChanges(form) {
-  const changed = Object.entries(fieldsOf(form)).filter(([name, value]) => value !== opened[name]);
-  const changes = Object.fromEntries(changed);
-  if (changed.length) await request("PUT", form.dataset.path, changes);
+  const changes = changesIn(form);
+  if (Object.keys(changes).length) await request("PUT", form.dataset.path, changes);
   close();
   if (form.dataset.path === "settings" && changes.language) location.reload();
   else show();
-}
-
-export function editCode(button) {
-  const figure = button.closest(".source");
-  figure.classList.add("editing");
-  figure.querySelector("textarea").focus();
 }
 
 export async function deleteChat({ dataset }) {
@@ -43,15 +40,7 @@ export async function deleteChat({ dataset }) {
   openChat(view.chat === dataset.chat ? "" : view.chat);
 }
 
-export async function deleteSnippet({ dataset: { id } }) {
-  const { notice } = await (await request("DELETE", `snippets/${id}`)).json();
-  close();
-  toast(notice, { undo: id });
-  show();
-}
-
-export async function restoreSnippet({ dataset: { id } }) {
-  await request("POST", `snippets/${id}/restore`);
-  byId("toast").hidePopover();
-  show();
-}
+// A selection that is dragged past the edge also ends in a click on the backdrop.
+let pressed;
+document.addEventListener("pointerdown", ({ target }) => (pressed = target));
+document.addEventListener("click", ({ target }) => target.id === "dialog" && target === pressed && close());

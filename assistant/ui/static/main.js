@@ -6,9 +6,10 @@ import * as dialogs from "./dialogs.js";
 import { adjustScroll } from "./scroll.js";
 import { reporting } from "./server.js";
 import * as sidebar from "./sidebar.js";
+import * as snippets from "./snippets.js";
 import { byId, connect, openChat, show } from "./view.js";
 
-const actions = { ...answers, ...composer.actions, ...dialogs, ...sidebar };
+const actions = { ...answers, ...composer.actions, ...dialogs, ...sidebar, ...snippets };
 
 function act(element) {
   element.closest(".menu")?.hidePopover();
@@ -34,7 +35,6 @@ function afterDrawing() {
 document.addEventListener("click", ({ target }) => {
   const button = target.closest("button[data-action]");
   if (button) act(button);
-  else if (target.id === "dialog") target.close();
   else if (target.closest("#main")) document.body.classList.remove("side-open");
 });
 

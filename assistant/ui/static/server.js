@@ -31,15 +31,13 @@ export async function reporting(work) {
 }
 
 let fading;
-/** `undo` is the id of a snippet that the toast offers to bring back. */
-export function toast(text, { tone = "", undo = "" } = {}) {
+export function toast(text, { tone = "", long = false } = {}) {
   const box = byId("toast");
   box.className = tone;
   box.querySelector("span").textContent = text.replaceAll("`", "");
-  box.querySelector("button").dataset.id = undo;
   // Showing it again lifts it above an open dialog.
   box.hidePopover();
   box.showPopover();
   clearTimeout(fading);
-  fading = setTimeout(() => box.hidePopover(), TOAST_MILLISECONDS / (tone || undo ? 1 : 4));
+  fading = setTimeout(() => box.hidePopover(), TOAST_MILLISECONDS / (tone || long ? 1 : 4));
 }

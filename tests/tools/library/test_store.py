@@ -76,6 +76,23 @@ def test_snippets_saved_before_the_encoder_loaded_are_found_by_meaning(library, 
     assert ids(library.search("发邮件")) == [1]
     assert ids(library.search("try again after a failure")) == [2]
     assert library.search("红烧肉") == []
+    code = "function debounce(fn, ms) {\n let t;\n return () => { t = setTimeout(fn, ms); };\n}"
+    debounce, _ = library.add(Draft.of(code=code, title="debounce helper"))
+    assert library.search("防抖")[0] == debounce
+
+
+@pytest.mark.parametrize(
+    ("old", "edited", "stored"),
+    [
+        ("a\r\nb\r\n", "a\nnew\nb\n", "a\r\nnew\r\nb\r\n"),
+        ("a\r\nb\nc\nd", "a\nB\nc\nd", "a\r\nB\nc\nd"),
+        ("a", "a\nb", "a\nb"),
+    ],
+)
+def test_an_edit_keeps_the_line_ends(library, old, edited, stored):
+    snippet, _ = library.add(Draft.of(code=old))
+    assert library.edit(snippet.id, snippet.version, code=edited)
+    assert library.get(snippet.id).code == stored
 
 
 def test_filters_ignore_case_and_accept_other_names(library):
