@@ -1,7 +1,7 @@
 """Reads a request to save. Only the request's own line is prose; all the rest is kept."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from assistant.message import Message, read_message, split_fences
 from assistant.routing.clauses import clauses_of
@@ -12,6 +12,7 @@ from tools.runtime.request import Block
 
 SAVE = "save_snippet"
 LONGEST_REQUEST = 300
+MOST_GREETINGS = 2
 SLASH = re.compile(r"[/／]save(?:_snippet)?(?:[ \t]+|$)", re.I)
 SAYS_SAVE = re.compile(
     r"(?:(?:please|pls|can you|could you),? )*(?:save|store|keep|bookmark|remember) "
@@ -29,9 +30,10 @@ LABEL = re.compile(rf"{LABEL_NAME}[:：]", re.I | re.A)
 LABELS_AFTER = re.compile(rf"[,，]? (?:{LABEL.pattern}|tagged )|，(?=标[题签]|分类)", re.I | re.A)
 # How words, as against code, go on after `/save`.
 WORDS = re.compile(
-    rf"{LABEL.pattern}|(?:#(?!include|define|pragma|ifn?def|region)[^\W\d][\w+.-]* *)+$|[^\0-\x7f]"
-    r"|(?:this|these|it|that|both|the|my|as|with|under|in|to|for|please|tags?|tagged|titled?"
-    r"|category|called|named|(?:call|name) it)(?:[ ,:]|$)",
+    rf"{LABEL.pattern}|(?:#(?!include|define|pragma|ifn?def|region)[^\W\d][\w+.-]* *)+$"
+    r"|[这它为到叫把刚]|命名|一下|(?:this|these): ?|my \w"
+    r"|(?:this|these|it|that|both|the|as|with|under|in|to|for|please|tags?|tagged|titled?"
+    r"|category|called|named|(?:call|name) it)(?:[ ,]|$)",
     re.I,
 )
 NOUN = re.compile(r"\b(?:file|script|commands?|config|snippet|code|alias|setup)\W*$", re.I)
@@ -39,7 +41,8 @@ COLON = re.compile(r":(?: +|$)|： *")
 THANKS = re.compile(r"(?:thanks|thank you|thx|谢谢)[.!。！]*", re.I)
 SENTENCE = re.compile(
     r"[^\0-\x7f]"
-    r"|(?:actually|here|ok|okay|no|wait|never|please|can|what|why|how|i|explain)\b[ ,']"
+    r"|(?:actually|here|ok|okay|no|wait|never|please|can|what|why|how|i|explain|hi|hey|hello"
+    r"|this|thanks|finally|so)(?:[ ,'!]|$)"
     r"|\w+ (?:it|this|that)\b",
     re.I,
 )
@@ -55,7 +58,7 @@ def read_saving(
     chosen: bool = False,
     awaited: bool = False,
 ) -> Message | None:
-    """None unless the first or last line asks to save, or the user has `chosen` to.
+    """None unless an opening line or the last asks to save, or the user has `chosen` to.
 
     `label_of` routes one line. `awaited` means that the last answer asked for the code to save.
     """
@@ -74,16 +77,32 @@ def read_saving(
         asks_for_more = any(clause.joined for clause in clauses_of(words))
         return label_of(words) == SAVE and not (asks_for_more and find_errors(text))
 
-    words, code = _divided(text, bare=False)
-    if (code.strip() or files) and is_request(words):
-        return _message(text, words, code, files)
+    for greeting, rest in _openings(text):
+        words, code = _divided(rest, bare=False)
+        if (code.strip() or files) and is_request(words):
+            return _message(text, greeting + words, code, files)
     above, last = _last_line(text)
     is_bare = bool(body.strip()) and not SENTENCE.match(head)
-    if is_bare and not (last[:1].isspace() or find_code(last)) and is_request(last):
-        return _message(text, last, above, files)
+    if body.strip() and not (last[:1].isspace() or find_code(last)) and is_request(last):
+        if is_bare:
+            return _message(text, last, above, files)
+        words, code = _divided(above, bare=False)
+        if code.strip() and not find_errors(text):
+            return _message(text, f"{words}\n{last}", code, files)
     if (chosen and body.strip()) or (awaited and (is_bare or (files and not text.strip()))):
         return _message(text, "", text, files)
     return _message(text, text, "", files) if chosen and files else None
+
+
+def _openings(text: str) -> Iterator[tuple[str, str]]:
+    """The text as it is, and then without each of the remarks that it may open with."""
+    start = 0
+    for _ in range(MOST_GREETINGS + 1):
+        yield text[:start], text[start:]
+        line = re.compile(r"(.*)\n\s*").match(text, start)
+        if not line or not SENTENCE.match(line[1]) or find_code(line[1]):
+            return
+        start = line.end()
 
 
 def _first_line(text: str) -> tuple[str, str]:

@@ -11,6 +11,7 @@ from assistant.ui.chat_api import Upload
 from tools.library import Draft, Snippet, exchange
 from tools.library.store import UNDO_DAYS
 from tools.runtime import files
+from tools.runtime.translations import Problem
 
 routes = APIRouter(prefix="/api/snippets")
 
@@ -66,7 +67,13 @@ def edit(id: int, version: str, fields: Fields, caller: Calling) -> dict[str, bo
 
 @routes.delete("/{id}")
 def delete(id: int, caller: Calling) -> None:
-    caller.workspace.library.delete(id)
+    """Asked twice, by a second click or another tab, it has nothing more to do."""
+    library = caller.workspace.library
+    try:
+        library.delete(id)
+    except Problem:
+        if id not in dict(library.deleted()):
+            raise
 
 
 @routes.post("/{id}/restore")

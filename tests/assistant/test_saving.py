@@ -47,6 +47,7 @@ def code_of(text, **options):
         "save this: {}",
         "please save this docker compose file:\n{}\nthanks",
         "保存：\n{}",
+        "Hi!\nsave this:\n{}",
         "{}\n\nnice, save that for me",
         "save this\n````\n{}\n````",
     ],
@@ -75,6 +76,8 @@ def test_a_paste_alone_is_whole_once_saving_is_settled(code, option):
         ("/save\n```md\nA\n```sh\nls\n```\nB\n```", "", ["A\n```sh\nls\n```\nB"]),
         ("/save\n```md\nA\n```\nls\n```\nB\n```", "", ["A\n```\nls\n```\nB"]),
         ("/save\n```md\nA\n```\nls\n```\n```", "", ["A\n```\nls\n```"]),
+        ("/save to: a\nfrom: b", "", ["to: a\nfrom: b"]),
+        ("here it is\nall:\n\tmake\nsave it", "here it is\nsave it", ["all:\n\tmake"]),
         ("/save as Retry helper", "as Retry helper", []),
     ],
 )

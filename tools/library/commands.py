@@ -21,10 +21,10 @@ CONSENT = (
     *("yes", "y", "yep", "yeah", "yes please", "confirm", "delete", "delete it", "yes delete it"),
     *("是", "是的", "对", "好", "好的", "确认", "确定", "删", "删除", "删吧", "删掉", "确认删除"),
 )
-SEES = "看一下|看看|看下|查看|显示|打开|展示"
+SEES = "保留|看一下|看看|看下|查看|显示|打开|展示"
 SHOW = (
     rf"[/／]show\s+(?:{REFERENCE}|\d{{1,18}})",
-    rf"{ASKING}(?:show(?: me)?|view|open|display|see|{SEES}) ?(?:{REFERENCE})\??",
+    rf"{ASKING}(?:show(?: me)?|view|open|display|see|keep|copy|{SEES}) ?(?:{REFERENCE})\??",
     rf"[把将]? ?(?:{REFERENCE}) ?(?:给我)?(?:{SEES})",
 )
 

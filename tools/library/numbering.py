@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from tools.arithmetic.numerals import ORDINALS, with_digits
+from tools.arithmetic.numerals import ENGLISH, ORDINALS, with_digits
 from tools.library.words import keywords
 
 NUMBER = r"(?<![\w.])(\d{1,18})(?!\w|\.\d)"
@@ -22,7 +22,10 @@ NOT_A_NUMBER = re.compile(
     r"(?<!snippet )(?<!number )(?<!ty[ -])\bone\b(?! hundred)|(?<![第十百零号])一(?![号十百千])"
 )
 
-COUNT = r"(?:\d{1,18}(?![\w-]|\.\d)|[零一二三四五六七八九十百]{1,6}(?![下些起]))"
+COUNT = (
+    r"(?:\d{1,18}(?![\w-]|\.\d)|[零一二三四五六七八九十百]{1,6}(?![下些起])"
+    rf"|\b(?:{'|'.join(word for word, n in ENGLISH.items() if 1 < n < 20)})\b(?!-| hundred))"
+)
 BY_NUMBER = (
     rf"\b(?:the |my )?(?:saved )?snippet ?(?:number |no\.? ?|id )?#?{COUNT}|(?<![\w&])[#＃]{COUNT}"
     rf"(?: ?号)?(?: ?片段)?|(?:代码)?片段 ?#?{COUNT}(?: ?号)?|第? ?{COUNT} ?号(?:代码)?(?:片段)?"
@@ -35,7 +38,7 @@ REFERENCE = (
 
 def id_of(reference: str, shown: Sequence[int] = ()) -> int:
     """The snippet that a `REFERENCE` names. "第二个" counts in the list that was `shown`."""
-    number = int(with_digits(re.findall(COUNT, reference, re.A)[-1]))
+    number = int(with_digits(re.findall(COUNT, reference.lower(), re.A)[-1]))
     return _at(number, shown) if re.search("第.*[个条]", reference) else number
 
 

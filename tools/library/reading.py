@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from tools.library.numbering import REFERENCE, ids_in
+from tools.library.numbering import REFERENCE, id_of, ids_in
 from tools.library.words import TERM, keywords
 from tools.runtime import languages
 from tools.runtime.request import Request, code_arguments, trimmed
@@ -21,12 +21,13 @@ INTRODUCERS = {
 }
 LOOSE_INTRODUCERS = {
     "tags": r"\btag(?:s|ged)?(?: it| this| that)?(?: as| with)? |标签 ",
-    "title": r"\b(?:call it|name it|title it|called|named|titled|title) |标题 ",
+    "title": r"\b(?:call it|name it|title it|called|named|titled|title) |标题 "
+    r"|(?:^|\b(?:save|store|keep) (?:this |it )?)as (?!an? |is\b|well\b|snippet|#)",
     "category": r"\bcategory |分类 ",
 }
 # A wrong label is worse than a proposed one, so marked words count only beside one of these.
 MENTIONS = {
-    "tags": r"tag|label|keyword|\bunder\b|\bmark\w* (?:it |this )?as\b|标|关键[词字]",
+    "tags": r"tag|label|keyword|\bunder\b|\bmark\w* (?:it |this )?as\b|标(?!题)|关键[词字]",
     "title": r"title|name|\bcall|\bas (?!an? |is\b|well\b)|[叫名题]|存[为成](?!片段)",
     "category": r"categor|folder|group|section|\bunder\b|[类组]|目录|文件夹|[归放存]到",
 }
@@ -63,11 +64,13 @@ def saving(request: Request) -> dict[str, Any]:
 
 
 def searching(request: Request) -> dict[str, Any]:
-    if re.search(REFERENCE, _prose(request), re.I | re.A) or not _description(request):
-        # A number alone, such as 404, is a word to search for.
-        ids = [] if _prose(request).strip().isdigit() else named_ids(request)
-        if ids:
-            return {"query": _named(ids)}
+    prose, shown = _prose(request), request.focus.snippets_shown
+    ids = [id_of(named, shown) for named in re.findall(REFERENCE, prose, re.I | re.A)]
+    # A number alone, such as 404, is a word to search for.
+    if not (_description(request) or prose.strip().isdigit()):
+        ids = named_ids(request) or ids
+    if ids:
+        return {"query": _named(ids)}
     query = _description(request) or " ".join(_tags(request))
     # In "code that connects to MySQL" the language is the subject, and no filter.
     language = languages.named_in(_prose(request).replace(query, " ")) if query else ""

@@ -36,7 +36,8 @@ FORMS = {
     "title": (
         *_assignments("title|name", "标题|名字|名称"),
         rf"(?:rename|retitle|title|name) {IT}(?:{TO}| (?!(?:to|as)\b)){VALUE}",
-        rf"call (?:it {VALUE})",
+        rf"call it {VALUE}",
+        rf"call {IT} (?=[\"“']){VALUE}",
         rf"give {IT} the (?:title|name) {VALUE}",
         rf"{FOR_IT}(?:改个?名字?|重命名|命名|[起取]个?名字?)(?: ?{IT} ?)?[为成叫]?[:：]? ?{VALUE}",
     ),
@@ -61,6 +62,7 @@ FORMS = {
         rf"{REMOVE} {ITS}{TAG}:? {VALUE}{OF_IT}",
         rf"{REMOVE} {ITS}{VALUE} {TAG}{OF_IT}",
         rf"{REMOVE} {VALUE} from {ITS}tags{OF_IT}",
+        rf"{REMOVE} (?P<value>[\w#+.-]+) (?:from|off) {THE_SNIPPET}",
         rf"untag (?:{IT}:? (?:as |from )?)?(?!{IT}$){VALUE}{OF_IT}",
         rf"{REMOVES}{FOR_IT}标签[:：]? ?{VALUE}",
         rf"{REMOVES}{FOR_IT} ?{VALUE} ?(?:这个)?标签",
@@ -75,7 +77,7 @@ FORMS = {
         rf"add {VALUE} to {ITS}tags{OF_IT}",
         rf"(?:tag|label) {IT}(?:{TO}| )(?:(?:the )?tags? )?{VALUE}",
         rf"{ITS}tags?{OF_IT} ?[:=] ?{VALUE}",
-        rf"{FOR_IT}(?:{ADDS})?标签(?:{ADDS})?[:：]? ?{VALUE}",
+        rf"{FOR_IT}(?:{ADDS})?标签(?:{ADDS})?[:：叫]? ?{VALUE}",
         rf"{FOR_IT}{ADDS} ?{VALUE} ?(?:的|两个)?标签",
     ),
 }
@@ -86,6 +88,7 @@ NEXT_CLAUSE = re.compile(
     rf"(?=[把给]|标[题签]|分类|改名|[移放]到|{ADDS}|{REMOVES})",
     re.I,
 )
+EDIT = re.compile(rf"(?:edit|modify|编辑|修改) ?(?:{REFERENCE})", re.I | re.A)
 SLASH = re.compile(r"^\s*[/／](?:label|relabel_snippet)\s+(?:#?(?=\d))?", re.I)
 
 
@@ -93,6 +96,8 @@ def command(request: Request) -> dict[str, Any]:
     """A message that names its snippet by number and holds nothing but changes."""
     if len(request.text) > LONGEST:
         return {}
+    if EDIT.fullmatch(request.text.strip()):
+        return {"id": id_of(request.text, request.focus.snippets_shown)}
     id, changes = _read(SLASH.sub(lambda _: "#", request.text), request)
     return {"id": id} | _merged(changes) if id is not None and all(changes) else {}
 

@@ -23,6 +23,8 @@ def request(prose, shown=(), **spans):
         ("保存，标签用 字符串、校验", {}, {"tags": ["字符串", "校验"]}),
         ("放进我的代码库，tag 打 并发", {}, {"tags": ["并发"]}),
         ("file it under shell", {"tags": ["shell,"]}, {"tags": ["shell"]}),
+        ("save this as Deploy", {}, {"title": "Deploy"}),
+        ("标题：部署", {"tags": ["部署"]}, {"title": "部署"}),
         ('call it "Read, fast"', {}, {"title": "Read, fast"}),
         ("title: CSV reader, category: data", {}, {"title": "CSV reader", "category": "data"}),
         ("hang on to this C# for me", {"tags": ["hang"], "title": ["this"]}, {}),

@@ -18,6 +18,8 @@ from tools.runtime.request import Focus, Request
         ("add an io tag to #4 please", {"add_tags": ["io"]}),
         ("remove the tag io from #4", {"remove_tags": ["io"]}),
         ("delete the io tag from snippet 4", {"remove_tags": ["io"]}),
+        ("take io off snippet four", {"remove_tags": ["io"]}),
+        ("编辑第4个片段", {}),
         ("clear the tags of #4", {"tags": []}),
         ("set the tags of #4 to a, b", {"tags": ["a", "b"]}),
         ("rename #4 to Foo and tag it bar", {"title": "Foo", "add_tags": ["bar"]}),
