@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
+from tools.analysis.expectations import says_it_hangs
 from tools.analysis.explanation import describes_trouble, diagnose, guess, suspicions
 from tools.analysis.reader import read
 from tools.analysis.report import Diagnosis, background, explained, headline
-from tools.analysis.reproduction import as_traceback, first_run, reproduces
+from tools.analysis.reproduction import as_traceback, first_run, reproduces, why_not_reproduced
 from tools.analysis.result import Analysis
 from tools.analysis.subject import Subject, find_subject
 from tools.checking.isolation import is_self_contained
@@ -13,10 +14,9 @@ from tools.diagnosis.find import find_errors
 from tools.diagnosis.report import Traceback
 from tools.repair import Repair, can_repair, repair
 from tools.repair.bench import Attempt, Bench
-from tools.repair.slips import by_report
+from tools.repair.blame import excused
 from tools.repair.source import with_line_ends
 from tools.runtime.context import Context
-from tools.runtime.execution import Crash
 from tools.runtime.files import check_size
 from tools.runtime.languages import RUNNABLE
 from tools.runtime.request import Block
@@ -85,8 +85,10 @@ def _examine(
 ) -> Analysis:
     with context.screening(subject.language) as runner:
         bench, before = first_run(context, runner, subject, reported, words)
-        if reported and not reproduces(before, reported, subject.line):
-            return _unreproduced(context, subject, reported, bench, before)
+        if not (reported and reproduces(before, reported, subject)):
+            before = excused(bench, before, hangs=says_it_hangs(words))
+            if reported:
+                return _unreproduced(context, subject, reported, before)
         if before.works:
             return _without_failure(context, subject, before)
         if not subject.line and before.crash.file not in subject.files:
@@ -99,6 +101,8 @@ def _examine(
         found = repair(context, bench, before)
     if found.fixed and runner and not context.lent and _needs_confirming(found.fixed, bench):
         fresh = replace(bench, runner=context.run).attempt(found.fixed.code, found.fixed.whys)
+        # A fix that could be run only part of the way is held to no more than that.
+        fresh = excused(bench, fresh) if found.fixed.verdict.check is Check.PARSED else fresh
         found = Repair(fresh if fresh.works else None)
     if found.fixed:
         return _with_fix(context, analysis, found.fixed)
@@ -129,19 +133,11 @@ def _observed(
 
 
 def _unreproduced(
-    context: Context, subject: Subject, reported: Traceback, bench: Bench, attempt: Attempt
+    context: Context, subject: Subject, reported: Traceback, attempt: Attempt
 ) -> Analysis:
     analysis = _tell(context, diagnose(context, reported, subject.code), subject)
-    note = Phrase("analysis.not_reproduced", reason=attempt.verdict.reason)
-    analysis = replace(analysis, before=attempt, check=attempt.verdict.check, notes=[note])
-    crash = Crash(reported.lead.error_type, reported.lead.message, subject.line)
-    # Code that runs here has been mended already, or fails only in the user's own setting.
-    stopped = attempt.verdict.check is Check.PARSED or not attempt.works
-    mendable = stopped and subject.line and can_repair(subject.code, subject.language)
-    if mendable and (fixed := by_report(bench, attempt, crash)):
-        verdict = replace(fixed.verdict, reason=Phrase("analysis.fix_not_run"))
-        return _with_fix(context, analysis, replace(fixed, verdict=verdict))
-    return analysis
+    notes = [why_not_reproduced(attempt, subject)]
+    return replace(analysis, before=attempt, check=attempt.verdict.check, notes=notes)
 
 
 def _without_failure(context: Context, subject: Subject, attempt: Attempt) -> Analysis:
@@ -154,7 +150,8 @@ def _without_failure(context: Context, subject: Subject, attempt: Attempt) -> An
             context.show(Text(context.say("analysis.also", line=doubt.line, cause=doubt.cause)))
     else:
         analysis = Analysis(language=subject.language or None, subject=subject)
-        context.show(Text(context.say("analysis.nothing_found"), "lead"))
+        key = "nothing_so_far" if verdict.check is Check.PARSED else "nothing_found"
+        context.show(Text(context.say(f"analysis.{key}"), "lead"))
     context.show(context.badge(verdict.check, verdict.reason))
     return replace(analysis, check=verdict.check, notes=[Phrase("analysis.say_expected")])
 

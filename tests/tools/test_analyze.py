@@ -147,7 +147,6 @@ def test_a_property_that_may_be_absent_is_a_choice_too(context):
 @pytest.mark.parametrize(
     "code",
     [
-        "import sys\nprint(sys.argv[1])\n",
         "print('a'.split(',')[1])\n",
         "days = ['Mon', 'Tue']\nfor n in range(4):\n    print(days[n])\n",
         "const reply = { rows: [1] };\nconsole.log(reply.map(String));\n",
@@ -184,17 +183,12 @@ def test_other_languages_get_a_syntax_check(context):
     assert (result.language, result.check, result.fixed_code) == ("go", "failed", None)
 
 
-def test_code_that_needs_a_package_keeps_its_import_and_is_only_parsed(context):
+def test_an_error_that_could_not_be_run_gets_no_change(context, events):
     code = "import pandas as pd\nframe = pd.DataFrame()\nprint(frme)\n"
     error = "File \"a.py\", line 3, in <module>\nNameError: name 'frme' is not defined"
     result = analyze(context, error, code)
-    assert (result.fixed_code, result.check) == (code.replace("frme", "frame"), "parsed")
-    assert result.basis == "known"
-
-
-def test_input_used_as_a_number_is_converted(context, raised):
-    code = "age = input('Age? ')\nprint(age + 1)\n"
-    assert "int(input('Age? '))" in analyze(context, raised(code), code).fixed_code
+    assert (result.fixed_code, result.options, result.basis) == (None, (), "known")
+    assert "could not be checked" in answer(events) and "recur" not in answer(events)
 
 
 def test_an_excerpt_that_fails_for_want_of_context_is_not_mended(context):

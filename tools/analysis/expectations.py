@@ -22,6 +22,11 @@ VALUE = re.compile(
     r"(?= *(?:$|[,;.!?，。；](?!\d)|but|not|instead|但|而))",
     re.M,
 )
+HANGS = re.compile(
+    r"\bhangs?\b|hanging|freez|stuck|forever|endless|infinite|(?:never|n't|not) (?:end|stop|finish|"
+    r"terminate)|死循环|卡住|卡死|停不下|不结束|无限循环",
+    re.I,
+)
 WISH = re.compile(r"(?:#|//) *(?:expect|should|want|应该|期望|预期)", re.I)
 
 
@@ -36,7 +41,8 @@ def expected_output(words: str) -> str:
 
 
 def states_expectation(words: str, language: str) -> bool:
-    return bool(expected_output(words) or find_examples(words[:WORDS], language or "python"))
+    stated = expected_output(words) or find_examples(words[:WORDS], language or "python")
+    return bool(stated) or says_it_hangs(words)
 
 
 def testing(examples: list[Example], code: str, language: str) -> list[Example]:
@@ -55,3 +61,7 @@ def documented_examples(code: str, language: str) -> list[Example]:
     ]
     texts += [line for line in source.lines if WISH.search(line) and "assert" not in line]
     return testing(find_examples("\n\n".join(texts), language), code, language)
+
+
+def says_it_hangs(words: str) -> bool:
+    return bool(HANGS.search(words[:WORDS]))

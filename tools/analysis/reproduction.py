@@ -1,5 +1,6 @@
 """Running the user's code to see the error happen."""
 
+import ast
 import re
 import time
 from dataclasses import replace
@@ -8,15 +9,19 @@ from tools.analysis.expectations import WORDS, documented_examples, expected_out
 from tools.analysis.subject import Subject
 from tools.checking.examples import find_examples
 from tools.checking.syntax import syntax_error
+from tools.diagnosis.project import line_in
 from tools.diagnosis.report import Frame, Traceback
 from tools.repair import can_repair
 from tools.repair.bench import SYNTAX_ERRORS, Attempt, Bench
-from tools.repair.source import with_line_feeds
+from tools.repair.source import Source, lines_of, with_line_feeds
 from tools.runtime import languages
 from tools.runtime.context import Context
 from tools.runtime.execution import Crash, Runner
 from tools.runtime.languages import RUNNABLE
+from tools.runtime.translations import Phrase
+from tools.runtime.views import Check
 
+NAMED = re.compile(r"(?<=')\w[^'\n]*(?=')(?!'\w)|^[\w$.]+(?= is not (?:defined|a function))")
 # Before Python 3.14 a name in an annotation had to exist, so the sandbox is made to look at them.
 READ_ANNOTATIONS = """
 for _it in [it for it in globals().values() if getattr(it, "__module__", "") == "__main__"]:
@@ -66,18 +71,47 @@ def first_run(
     return bench, attempt
 
 
-def reproduces(attempt: Attempt, reported: Traceback, line: int | None) -> bool:
-    """Wording differs between versions, so the type or the line counts, and any missing name."""
+def reproduces(attempt: Attempt, reported: Traceback, subject: Subject) -> bool:
+    """It raised an error of the reported chain, about the same things and at the same line."""
     if attempt.works:
         return False
-    crash = attempt.crash
-    kinds = {_kind(it.error_type) for it in (reported, *reported.causes)}
-    if crash.error_type == "Timeout":
-        return bool(kinds & {"KeyboardInterrupt", "MemoryError"})
-    if missing := re.search(r"([\w$]+)'? is not defined", crash.message):
-        return missing[1] in reported.text and bool(kinds & {crash.error_type, ""})
-    same_line = line and line == crash.line and crash.error_type not in SYNTAX_ERRORS
-    return _kind(crash.error_type) in kinds or not reported.error_type or bool(same_line)
+    chain = (reported, *reported.causes)
+    if attempt.crash.error_type == "Timeout":
+        return any(_kind(it.error_type) in ("KeyboardInterrupt", "MemoryError") for it in chain)
+    return any(_is_same(attempt.crash, it, subject) for it in chain)
+
+
+def _is_same(crash: Crash, error: Traceback, subject: Subject) -> bool:
+    kind, place = _kind(crash.error_type), error.place
+    if _kind(error.error_type) not in (kind, ""):
+        return False
+    if kind == "SyntaxError":
+        # Parsers differ in the line that they blame, and in their words.
+        return True
+    # Wording differs between versions, but what it names does not.
+    ours, theirs = (set(NAMED.findall(it)) for it in (crash.message, error.message))
+    if not (ours <= theirs or theirs <= ours):
+        return False
+    # A stack may run out anywhere, and an excerpt's lines have other numbers.
+    anywhere = kind in ("RecursionError", "RangeError") or not (place and crash.line)
+    if anywhere or not place or (not place.source and crash.message == error.message):
+        return bool(error.error_type)
+    code = with_line_feeds(subject.files.get(crash.file, subject.code))
+    line = line_in(code, replace(place, line=crash.line) if place.source else place)
+    # Versions also differ in which line of a long statement they name.
+    statements = (it for it in Source(code).find(ast.stmt) if not hasattr(it, "body"))
+    spans = (lines_of(it) for it in statements if crash.line in lines_of(it))
+    return line == crash.line or any(line in span for span in spans)
+
+
+def why_not_reproduced(attempt: Attempt, subject: Subject) -> Phrase:
+    if not attempt.works:
+        key = "other_failure"
+    elif attempt.verdict.check is Check.PARSED:
+        key = "not_run"
+    else:
+        key = "not_reproduced" if subject.line in attempt.run.lines_run else "not_reached"
+    return Phrase(f"analysis.{key}", reason=attempt.verdict.reason)
 
 
 def as_traceback(crash: Crash, subject: Subject) -> Traceback:

@@ -54,21 +54,24 @@ class Analysis(Result):
                 if printed := _printed(context, attempt):
                     yield Output(context.say(f"analysis.{title}"), printed)
         for option in self.options:
-            yield Text(option.label.render(context.locale))
+            yield Text(context.say("analysis.possible", label=option.label))
             yield self._diff(self._whole(option))
             yield context.badge(option.attempt.verdict.check, option.attempt.verdict.reason)
+            if printed := _printed(context, option.attempt):
+                yield Output(context.say("analysis.with_change"), printed)
         yield from (Text(note.render(context.locale), "quiet") for note in self.notes)
         yield from self.closing
 
     def offer(self, context: Context) -> Offer | None:
         if not self.ok:
             return Offer(context.say("analysis.which_error"), ())
+        labels = [option.label.render(context.locale) for option in self.options]
         choices = [
             Choice(
-                option.label.render(context.locale),
+                label if labels.count(label) == 1 else f"{label} ({number})",
                 Call("run_code", {"code": self._whole(option), "language": self.subject.language}),
             )
-            for option in self.options
+            for number, (label, option) in enumerate(zip(labels, self.options, strict=True), 1)
         ]
         return Offer(context.say("analysis.which_way"), choices) if choices else None
 

@@ -34,9 +34,12 @@ def can_repair(code: str, language: str) -> bool:
 
 def repair(context: Context, bench: Bench, broken: Attempt) -> Repair:
     """Screen candidates on `bench`. The caller confirms the result in a fresh process."""
-    best = by_rule(bench, broken)
-    if best.works or context.depth > 1:
-        return Repair(best if best.works else None)
+    readings = by_rule(bench, broken)
+    if readings.fix or context.depth > 1:
+        return Repair(readings.fix)
+    if readings.possible:
+        return Repair(options=[*map(Option.of, readings.possible), *options(bench, broken)])
+    best = readings.furthest
     # Edits of unproven worth are dropped, unless they are what made the code parse.
     starts = list({it.code: it for it in (broken, best)}.values())
     starts = [it for it in starts if it.crash.error_type not in SYNTAX_ERRORS]
@@ -71,8 +74,8 @@ def mend_slips(
     broken = bench.attempt(with_line_feeds(code))
     if broken.works:
         return None
-    best = by_rule(bench, broken)
-    return with_line_ends(code, best.code) if best.works else None
+    fix = by_rule(bench, broken).fix
+    return with_line_ends(code, fix.code) if fix else None
 
 
 def _share(bench: Bench, part: float) -> Bench:

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from tools.repair.bench import Attempt, Bench
 from tools.repair.fault import Fault, callee
 from tools.repair.rewrites import Rewrite
+from tools.repair.source import lines_of
 from tools.runtime.translations import Phrase
 
-# A comment such as "missing items count as 0" settles the matter.
+# A comment such as "missing items count as 0", by the failing line, settles the matter.
 STATED = re.compile(
     r"(?:#|\"\"\"|//).*(?:missing|empty|default|otherwise|unknown|absent|\bno\b|\bnot\b|没有|默认|空|不存在|缺).*",
     re.I,
@@ -29,6 +30,11 @@ class Option:
     attempt: Attempt
     stated: bool = False
 
+    @classmethod
+    def of(cls, attempt: Attempt) -> "Option":
+        """Labelled with the reason for its last edit."""
+        return cls(Phrase(f"repair.{attempt.whys[-1]}"), attempt)
+
 
 @dataclass(frozen=True)
 class Gap:
@@ -44,11 +50,14 @@ def options(bench: Bench, broken: Attempt) -> list[Option]:
     fault = bench.fault(broken)
     source = fault.source
     if read := re.search(r"of (?:undefined|null) \(reading '(\w+)'\)", fault.crash.message):
-        optional = Rewrite(rf"\.(?={read[1]}\b)", ["?."]).apply(source, [fault.line])
+        # Only a property may be absent by design. After an index, `?.` would hide a miscount.
+        optional = Rewrite(rf"(\.\w+)\.(?={read[1]}\b)", [r"\1?."]).apply(source, [fault.line])
         attempts = (bench.attempt(code, (*broken.whys, "stand_in")) for code in optional)
         label = Phrase("repair.use_value", value="undefined")
         return [Option(label, it) for it in attempts if it.works][:1]
-    remarks = " ".join(it[0].lstrip('#/"') for it in STATED.finditer(source.code))
+    lines = lines_of(fault.function) if fault.function else range(fault.line - 2, fault.line + 1)
+    nearby = "\n".join(source.lines[max(lines.start - 2, 0) : lines.stop - 1])
+    remarks = " ".join(it[0].lstrip('#/"') for it in STATED.finditer(nearby))
     stated = VALUE.findall(remarks.replace('"""', ""))[-1:]
     for gap in _gaps(fault):
         ways = []
@@ -81,7 +90,7 @@ def _gaps(fault: Fault) -> Iterator[Gap]:
                     yield Gap(node, f"{test} == 0", f"{text} if {test} else \0")
             case ast.Subscript(holder, key, ast.Load()):
                 items, index = source.text(holder), source.text(key)
-                if error == "KeyError":
+                if error == "KeyError" and "environ" not in items:
                     yield Gap(node, f"{index} not in {items}", f"{items}.get({index}, \0)")
                 elif error == "IndexError" and index in ("0", "-1"):
                     yield Gap(node, f"not {items}", f"{text} if {items} else \0")

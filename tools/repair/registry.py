@@ -13,7 +13,16 @@ from tools.repair.rewrites import rewrites
 
 Proposer = Callable[[Fault, re.Match[str]], Iterable[str]]
 SYNTAX = r"^(Syntax|Indentation|Tab)Error"
+PATTERN_RANK = 0.5
 BOTH = ("python", "javascript")
+
+
+class Guess(str):
+    """Code whose change may end the error, although the slip could as well be read otherwise."""
+
+
+def guess(code: str, *, unless: object = False) -> str:
+    return code if unless else Guess(code)
 
 
 @dataclass(frozen=True)
@@ -22,6 +31,11 @@ class Edit:
 
     code: str
     why: str
+    rank: float
+
+    @property
+    def sure(self) -> bool:
+        return not isinstance(self.code, Guess)
 
 
 @dataclass(frozen=True)
@@ -38,8 +52,9 @@ def rule(
 ) -> Callable[[Proposer], Rule]:
     """Declare a rule for failures whose "Type: message" matches `error`.
 
-    The function gets the match and yields whole programs, the likeliest first. Rules of rank 0 go
-    before the language's patterns, and the rest after them, by rank and then as written.
+    The function gets the match and yields whole programs, the likeliest first, passing through
+    `guess` any that only the user could confirm. Rules of rank 0 go before the language's
+    patterns, and the rest after them, by rank and then as written.
     """
     return lambda propose: Rule(propose, why, error, languages, rank)
 
@@ -58,11 +73,12 @@ def proposals(fault: Fault) -> Iterator[Edit]:
         for it in all_rules():
             applies = source.language in it.languages and early == (it.rank == 0)
             if applies and (found := re.search(it.error, error)):
-                yield from (Edit(code, it.why) for code in it.propose(fault, found))
+                yield from (Edit(code, it.why, it.rank) for code in it.propose(fault, found))
 
     yield from by_rule(early=True)
     for rewrite in rewrites(source.language):
         if re.search(rewrite.error, error):
             lines = [fault.line] if rewrite.scope == "line" else source.numbers
-            yield from (Edit(code, rewrite.why) for code in rewrite.apply(source, lines))
+            for code in rewrite.apply(source, lines):
+                yield Edit(guess(code, unless=not rewrite.guess), rewrite.why, PATTERN_RANK)
     yield from by_rule(early=False)

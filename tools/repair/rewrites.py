@@ -42,6 +42,7 @@ class Rewrite:
 
     `scope` is "line" for one match on the failing line, "any" for one match on any line, and
     "all" for every match at once. `weight` says how common the mistake is, from 1 to 9.
+    With `guess`, the edit is only a possible change unless tests confirm it.
     """
 
     find: str
@@ -50,6 +51,7 @@ class Rewrite:
     error: str = ""
     scope: str = "line"
     weight: int = 5
+    guess: bool = False
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:

@@ -28,11 +28,18 @@ FILES = sorted((Path(__file__).parents[3] / "benchmarks" / "cases").glob("fixes-
 CASES = [json.loads(line) for path in FILES for line in path.read_bytes().splitlines()]
 # These need the model, or have more than one reasonable fix.
 OPEN = {
+    "b-001",
+    "b-028",
     "b-042",
     "b-050",
     "b-053",
+    "b-058",
+    "c-003",
     "c-034",
+    "c-035",
     "c-045",
+    "c-053",
+    "c-061",
     "c-068",
     "c-076",
     "d-043",

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 
 from tools.repair.fault import Fault, first_statement, parameters
-from tools.repair.registry import rule
-from tools.repair.spelling import near_misses
+from tools.repair.registry import guess, rule
+from tools.repair.spelling import is_misspelling, near_misses
 
 MISSING = r"^AttributeError: (?!'NoneType').* has no attribute '(\w+)'"
 SPECIAL = ["__init__", "__str__", "__repr__", "__len__", "__iter__", "__next__", "__eq__", "__lt__"]
@@ -59,11 +59,12 @@ def misspelt_attribute(fault: Fault, found: re.Match[str]) -> Iterator[str]:
     source, name = fault.source, found[1]
     known = [it for it in fault.evaluate("_dir(_error.obj)") or () if "__" not in it]
     for meant in near_misses(name, known):
+        slip = is_misspelling(name, meant)
         for use in fault.nodes(ast.Attribute):
             if use.attr == name:
                 end = source.span(use)[1]
-                yield source.splice((end - len(name), end, meant))
-        yield source.rename(name, meant, attribute=True)
+                yield guess(source.splice((end - len(name), end, meant)), unless=slip)
+        yield guess(source.rename(name, meant, attribute=True), unless=slip)
 
 
 @rule("type", r"'(tuple|dict)' object (?:has no attribute '(\w+)'|does.*support item)", rank=2)

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 
 from tools.repair.fault import Fault, Function, callee, parameters
-from tools.repair.registry import rule
+from tools.repair.registry import guess, rule
 from tools.repair.rules.names import bound_names, unread_names
-from tools.repair.source import Source, lines_of
-from tools.repair.spelling import near_misses
+from tools.repair.source import Source
+from tools.repair.spelling import is_misspelling, near_misses
 
 NOTHING = r"NoneType|an iterable|\bNone\b|^AssertionError"
 IN_PLACE = {"sort", "reverse", "append", "extend", "insert", "remove", "update", "add", "shuffle"}
@@ -67,13 +67,17 @@ def argument_left_out(fault: Fault, found: re.Match[str]) -> Iterator[str]:
         named = [f"{name}={value}" for name, value in values.items()]
         extra = named if call.keywords or found[2] != "positional" else list(values.values())
         # Arguments named like parameters show that the gap is not at the end.
+        reordered = False
         for function in fault.functions(found[1]):
             wanted = [name for name in parameters(function) if name != "self"]
             if given and set(given) <= set(wanted) <= {*names, *given} and not call.keywords:
                 span = source.span(call.args[0])[0], source.span(call.args[-1])[1]
+                reordered = True
                 yield source.splice((*span, ", ".join(wanted)))
         end = source.span(call)[1] - 1
-        yield source.splice((end, end, ", " * bool(given or call.keywords) + ", ".join(extra)))
+        code = source.splice((end, end, ", " * bool(given or call.keywords) + ", ".join(extra)))
+        alike = all(is_misspelling(name, it.removeprefix("self.")) for name, it in values.items())
+        yield guess(code, unless=alike and not reordered)
 
 
 @rule("spelling", r"unexpected keyword argument '(\w+)'|'(\w+)' is an invalid keyword")
@@ -88,7 +92,8 @@ def misspelt_keyword_argument(fault: Fault, found: re.Match[str]) -> Iterator[st
             free = [it for it in known[len(call.args) :] if it not in given]
             start = source.span(keyword)[0]
             for meant in hinted + near_misses(name, known, 0.6) + free * (len(free) == 1):
-                yield source.splice((start, start + len(name), meant))
+                slip = is_misspelling(name, meant) or free == [meant]
+                yield guess(source.splice((start, start + len(name), meant)), unless=slip)
 
 
 @rule(
@@ -136,6 +141,7 @@ def result_of_in_place_method(fault: Fault, _: re.Match[str]) -> Iterator[str]:
         given = ", ".join(source.text(it) for it in (*call.args, *call.keywords))
         if isinstance(parent, ast.Assign) and source.text(parent.targets[0]) == target:
             yield source.replace(parent, source.text(call))
+            continue
         copies = {
             "sort": f"sorted({target}{', ' * bool(given)}{given})",
             "reverse": f"{target}[::-1]",
@@ -144,43 +150,14 @@ def result_of_in_place_method(fault: Fault, _: re.Match[str]) -> Iterator[str]:
             yield source.replace(call, copies[method])
         line = next(it for it in source.ancestors(call) if isinstance(it, ast.stmt)).lineno
         first = source.added(line, source.indent(line), source.text(call))
-        yield source.splice(first, (*source.span(call), target))
+        yield guess(source.splice(first, (*source.span(call), target)), unless=method not in copies)
 
 
-@rule("return", NOTHING, rank=2)
-def result_not_returned(fault: Fault, found: re.Match[str]) -> Iterator[str]:
+@rule("arguments", r"Incorrect number of bindings|parameters are of unsupported type")
+def lone_value_for_a_tuple(fault: Fault, _: re.Match[str]) -> Iterator[str]:
     source = fault.source
-    for function in fault.functions():
-        calls = [it for it in source.find(ast.Call) if callee(it) == function.name]
-        used = any(not isinstance(source.parents[it], ast.Expr) for it in calls)
-        implied = re.search(rf"[@.]{function.name}\b(?!\()", source.masked)
-        if not (used or implied or f"{function.name} returned" in found.string):
-            continue
-        last, results = function.body[-1], []
-        for statement in reversed(source.find(ast.stmt, function)):
-            match statement:
-                case ast.Expr(ast.Call(ast.Name("print"), [value])) if statement is last:
-                    yield source.replace(statement, f"return {source.text(value)}")
-                case ast.Expr(ast.Call(ast.Attribute(value, method))) if method in IN_PLACE:
-                    results.append(source.text(value))
-                case ast.Expr(value) if not isinstance(value, ast.Constant):
-                    if callee(value) != "print":
-                        yield source.wrap(statement, "return ", "")
-                case ast.Assign([ast.Subscript(value)]) | ast.AugAssign(ast.Subscript(value)):
-                    results.append(source.text(value))
-                case ast.Assign([value]) | ast.AugAssign(value):
-                    results.append(source.text(value))
-                case ast.FunctionDef(name) if statement is last:
-                    results.insert(0, name)
-                case ast.Return(None) if results:
-                    yield source.wrap(statement, "", f" {results[0]}")
-        if isinstance(last, ast.Return):
-            continue
-        # What was built up outside any loop is likelier to be the result than a loop's scratch.
-        outer = [source.text(it.targets[0]) for it in function.body if isinstance(it, ast.Assign)]
-        results.sort(key=lambda name: name not in outer)
-        if "self" in parameters(function):
-            results.insert(0 if "attribute" in found.string else len(results), "self")
-        for result in dict.fromkeys(results):
-            indent = source.indent(last.lineno)
-            yield source.splice(source.added(lines_of(last).stop, indent, f"return {result}"))
+    for call in fault.nodes(ast.Call):
+        if callee(call) == "execute" and len(call.args) == 2:
+            start = source.span(call.args[1])[0]
+            bracketed = source.masked[start - 1] == "("
+            yield source.wrap(call.args[1], *(("", ",") if bracketed else ("(", ",)")))

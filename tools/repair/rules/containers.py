@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 
 from tools.repair.fault import Fault, callee
-from tools.repair.registry import rule
+from tools.repair.registry import guess, rule
 from tools.repair.rewrites import rewrites
 from tools.repair.rules.names import bound_names
-from tools.repair.spelling import near_misses
+from tools.repair.spelling import is_misspelling, near_misses
 
 
 @rule("append", r"^IndexError: list assignment")
@@ -62,6 +62,7 @@ def one_past_the_end(fault: Fault, _: re.Match[str]) -> Iterator[str]:
             for loop in fault.loops:
                 if isinstance(loop, ast.For) and source.text(loop.iter) == counted:
                     yield source.replace(loop.iter, f"range(len({source.text(row)}))")
+    shifted = False
     # A counter from 1 that is also shown or computed with must keep its values.
     for loop in fault.loops:
         if isinstance(loop, ast.For) and source.text(loop.iter).startswith(
@@ -71,19 +72,41 @@ def one_past_the_end(fault: Fault, _: re.Match[str]) -> Iterator[str]:
             uses = [it for it in source.find(ast.Name, loop) if it.id == name][1:]
             bare = [it for it in uses if getattr(source.parents[it], "slice", None) is it]
             if bare and f"[{name} - 1]" not in source.text(loop):
+                shifted = not any(f"{source.text(it.value)}[0]" in source.code for it in past)
                 yield source.splice(*((*source.span(it), f"{name} - 1") for it in bare))
     lines = [fault.line, *(loop.lineno for loop in fault.loops)]
     lines += [origin.lineno for it in subscripts for origin in fault.origins(it.slice)]
     lines += [origin.lineno for it in subscripts for origin in fault.origins(it.value)]
     lines += [n for n in source.numbers if "len(" in source.bare(n)] if past else []
-    for line in dict.fromkeys(lines):
+    looks_ahead = any(re.search(r"\+ ?\d$", source.text(it.slice)) for it in past)
+    # A size that loops count up to is no index, and lowering it would drop an item.
+    sizes = {
+        source.text(it.args[-1])
+        for it in source.find(ast.Call)
+        if callee(it) == "range" and it.args
+    }
+    assigns = source.find(ast.Assign)
+    sized = {
+        it.lineno
+        for it in assigns
+        if source.text(it.targets[0]) in sizes and callee(it.value) == "len"
+    }
+    for line in (it for it in dict.fromkeys(lines) if it not in sized):
         for rewrite in rewrites("bounds"):
-            yield from rewrite.apply(source, [line])
+            # A loop that stops short skips an item, unless it was looking ahead.
+            sure = not rewrite.guess or (looks_ahead and "range" in rewrite.find)
+            yield from (
+                guess(it, unless=sure and not shifted) for it in rewrite.apply(source, [line])
+            )
     # A counter that starts at 0 would wrap round to the last item.
     counters = (source.text(it.iter) for it in fault.loops if isinstance(it, ast.For))
     if not any(re.match(r"range\((0,|[^,]*$)", it) for it in counters):
         for it in (it for it in past if not isinstance(it.slice, ast.Constant)):
-            yield source.replace(it.slice, f"{source.text(it.slice)} - 1".removesuffix(" + 1 - 1"))
+            earlier = f"{source.text(it.slice)} - 1".removesuffix(" + 1 - 1")
+            counted_from_one = isinstance(it.slice, ast.Name) and not fault.origins(it.slice)
+            yield guess(
+                source.replace(it.slice, earlier), unless=counted_from_one and not fault.loops
+            )
 
 
 @rule("operator", r"^KeyError", rank=0)
@@ -105,7 +128,7 @@ def key_almost_right(fault: Fault, _: re.Match[str]) -> Iterator[str]:
     source = fault.source
     for use in fault.nodes(ast.Subscript):
         key, keys = fault.value(use.slice), fault.evaluate(f"[*{ast.unparse(use.value)}.keys()]")
-        if keys is None or key in keys:
+        if keys is None or key in keys or "environ" in source.text(use.value):
             continue
         words = [it for it in keys if isinstance(it, str)]
         if str(key) in words:
@@ -118,7 +141,8 @@ def key_almost_right(fault: Fault, _: re.Match[str]) -> Iterator[str]:
             if key.isidentifier() and fault.evaluate(key) in keys:
                 yield source.replace(use.slice, key)
             for meant in near_misses(key, words, 0.7):
-                yield source.replace(use.slice, source.text(use.slice).replace(key, meant))
+                code = source.replace(use.slice, source.text(use.slice).replace(key, meant))
+                yield guess(code, unless=is_misspelling(key, meant))
             for outer in words[:20]:
                 if fault.evaluate(f"{key!r} in {ast.unparse(use.value)}[{outer!r}].keys()"):
                     yield source.wrap(use.value, "", f"[{outer!r}]")
@@ -151,7 +175,8 @@ def loop_unpacks_single_items(fault: Fault, _: re.Match[str]) -> Iterator[str]:
         if items.endswith((".keys()", ".values()")):
             yield source.replace(loop.iter, items.rpartition(".")[0] + ".items()")
         yield source.wrap(loop.iter, "", ".items()")
-        if not fault.evaluate(f"isinstance([*{items}][0], (tuple, list))"):
+        paired = f"isinstance({items}, dict) or isinstance([*{items}][0], (tuple, list))"
+        if not fault.evaluate(paired):
             yield source.wrap(loop.iter, "enumerate(")
 
 
@@ -170,7 +195,7 @@ def values_left_over(fault: Fault, _: re.Match[str]) -> Iterator[str]:
                 yield source.replace(call.args[0], "")
             yield source.splice((end, end, f", {limit}" if call.args else f"maxsplit={limit}"))
         for rest in (", _", ", *_"):
-            yield source.wrap(names.elts[-1], "", rest)
+            yield guess(source.wrap(names.elts[-1], "", rest))
 
 
 @rule("unpacking", r"not enough values to unpack \(expected \d+, got 1\)", rank=2)

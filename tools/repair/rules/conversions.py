@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from tools.repair.fault import Fault, callee
-from tools.repair.registry import rule
+from tools.repair.registry import guess, rule
 
 MIXED = r"^TypeError: .*(\bstr\b|non-int of type|number is required)|Unknown format code"
 NUMBER = re.compile(r"\s*-?\d+(\.\d+)?\s*")
@@ -45,16 +45,17 @@ def number_joined_to_text(fault: Fault, _: re.Match[str]) -> Iterator[str]:
 def number_held_as_text(fault: Fault, _: re.Match[str]) -> Iterator[str]:
     source = fault.source
     origins = [it.value for it in fault.origins(fault.statement)] if fault.statement else []
-    # Text times a number repeats the text without complaint, so the slip lies further up.
+    # Text is repeated or joined without complaint, so the slip may lie further up.
     products = [it for it in (*origins, *fault.nodes(ast.BinOp)) if isinstance(it, ast.BinOp)]
-    factors = [
-        side for it in products if isinstance(it.op, ast.Mult) for side in (it.left, it.right)
-    ]
+    products += [it for origin in origins for it in source.find(ast.BinOp, origin)]
+    factors = [side for it in products for side in (it.left, it.right)]
     converted: dict[ast.expr, str] = {}
     for node in dict.fromkeys([*factors, *fault.nodes(ast.expr)[:30]]):
         plain = isinstance(node, ast.Name | ast.Subscript | ast.Call | ast.Attribute | ast.Constant)
         stored = isinstance(getattr(node, "ctx", None), ast.Store)
         if not plain or stored or any(it in converted for it in source.ancestors(node)):
+            continue
+        if isinstance(node, ast.Name) and _is_computed(fault, node):
             continue
         value, text = fault.value(node), source.text(node)
         items = value if isinstance(value, list) else [value]
@@ -80,6 +81,15 @@ def number_held_as_text(fault: Fault, _: re.Match[str]) -> Iterator[str]:
             yield source.replace(origin, str(origin.value))
 
 
+def _is_computed(fault: Fault, name: ast.Name) -> bool:
+    """Its digits were joined, repeated or ranked as text, so converting it comes too late."""
+    values = [it.value for it in fault.origins(name)]
+    grown = (it.target for it in fault.source.find(ast.AugAssign, fault.function))
+    return any(isinstance(it, ast.BinOp) or callee(it) in ("max", "min") for it in values) or any(
+        fault.source.text(it) == name.id for it in grown
+    )
+
+
 @rule("division", r"^TypeError: .*(float|slice indices)|^RecursionError")
 def true_division_for_whole_number(fault: Fault, _: re.Match[str]) -> Iterator[str]:
     source = fault.source
@@ -97,7 +107,8 @@ def true_division_for_whole_number(fault: Fault, _: re.Match[str]) -> Iterator[s
 def fraction_for_whole_number(fault: Fault, _: re.Match[str]) -> Iterator[str]:
     for node in fault.nodes(ast.expr)[:30]:
         if isinstance(fault.value(node), float):
-            yield fault.source.wrap(node, "int(")
+            whole = fault.value(node).is_integer()
+            yield guess(fault.source.wrap(node, "int("), unless=whole)
 
 
 @rule("type", r"'(dict_\w+|map|filter|zip|generator|set|\w*iterator|range|reversed)'", rank=2)
@@ -107,7 +118,7 @@ def iterator_for_list(fault: Fault, found: re.Match[str]) -> Iterator[str]:
         if fault.evaluate(f"_type({ast.unparse(node)}).__name__") == found[1]:
             if isinstance(node, ast.GeneratorExp):
                 yield fault.source.replace(node, f"[{fault.source.text(node)[1:-1]}]")
-            yield fault.source.wrap(node, "list(")
+            yield guess(fault.source.wrap(node, "list("), unless=found[1] != "set")
 
 
 @rule("type", r"unhashable type: '(list|set)'|bytes|must be encoded|argument must be str", rank=2)
@@ -125,28 +136,6 @@ def value_needs_converting(fault: Fault, found: re.Match[str]) -> Iterator[str]:
         for node in nodes:
             if form and kinds[node] == kind:
                 yield fault.source.wrap(node, *form)
-
-
-@rule("input", MIXED, rank=0)
-def input_used_as_number(fault: Fault, _: re.Match[str]) -> Iterator[str]:
-    source = fault.source
-    operands = [side for it in fault.nodes(ast.BinOp) for side in (it.left, it.right)]
-    operands += [side for it in fault.nodes(ast.Compare) for side in (it.left, *it.comparators)]
-    operands += [
-        it for call in fault.nodes(ast.Call) if callee(call) == "range" for it in call.args
-    ]
-    worded = [
-        it for it in fault.nodes(ast.Constant) if isinstance(it.value, str) and it in operands
-    ]
-    asked = {
-        origin.value
-        for operand in operands
-        if isinstance(operand, ast.Name) and not worded
-        for origin in fault.origins(operand)
-        if callee(origin.value) == "input"
-    }
-    kind = "float" if "float" in fault.crash.message else "int"
-    yield source.splice(*((*source.span(it), f"{kind}({source.text(it)})") for it in asked))
 
 
 @rule(

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from tools.repair.fault import Fault, callee, first_statement, parameters
-from tools.repair.registry import rule
+from tools.repair.registry import guess, rule
 from tools.repair.source import lines_of
 
 
@@ -32,12 +32,12 @@ def missing_base_case(fault: Fault, _: re.Match[str]) -> Iterator[str]:
         return
     names = [name for name in parameters(function) if name != "self"]
     line, parent = first_statement(function).lineno, source.parents[calls[0]]
-    guarded = any(isinstance(it, ast.If) for it in function.body)
+    guarded = " ".join(source.text(it.test) for it in function.body if isinstance(it, ast.If))
     for name, argument in reversed(list(zip(names, calls[0].args, strict=False))):
         step = ast.unparse(argument)
         if guarded:
             for shrunk in {name: (" - 1", "[1:]")}.get(step, ()):
-                yield source.wrap(argument, "", shrunk)
+                yield guess(source.wrap(argument, "", shrunk), unless=name in guarded.split())
             continue
         if re.fullmatch(rf"{name}\[.*:.*\]", step):
             test = f"not {name}"
@@ -62,7 +62,8 @@ def missing_base_case(fault: Fault, _: re.Match[str]) -> Iterator[str]:
             case _:
                 test, results = f"len({name}) == 1", [f" {name}[0]"]
         for result in results:
-            yield source.before(line, f"if {test}:", f"{source.step}return{result}")
+            code = source.before(line, f"if {test}:", f"{source.step}return{result}")
+            yield guess(code, unless=isinstance(parent, ast.BinOp | ast.BoolOp | ast.Return))
 
 
 @rule("loop", r"^Timeout")
@@ -81,4 +82,6 @@ def counter_never_moves(fault: Fault, _: re.Match[str]) -> Iterator[str]:
                 digits = re.search(rf"\b{name} % (\d+)", source.text(loop))
                 down = f"//= {digits[1]}" if digits else "-= 1"
                 change = "+= 1" if isinstance(comparison, ast.Lt | ast.LtE) else down
-                yield source.splice(source.added(after, indent, f"{name} {change}"))
+                counts = f"[{name}]" in source.text(loop) or source.text(loop.test).endswith("> 0")
+                code = source.splice(source.added(after, indent, f"{name} {change}"))
+                yield guess(code, unless=digits or counts)

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 
 from tools.diagnosis.clues import python_names
 from tools.repair.fault import Fault
-from tools.repair.registry import rule
+from tools.repair.registry import guess, rule
 from tools.repair.source import Source, lines_of
-from tools.repair.spelling import near_misses
+from tools.repair.spelling import is_misspelling, near_misses
 from tools.sandbox.imports import is_mistake
 
 # Where a bare name is looked for, in order. Only these are ever imported outside the sandbox.
@@ -86,7 +86,7 @@ def name_not_in_module(fault: Fault, found: re.Match[str]) -> Iterator[str]:
     for meant in near_misses(
         name, fault.evaluate(f"_dir(__import__('sys').modules[{module!r}])") or ()
     ):
-        yield fault.source.rename(name, meant)
+        yield guess(fault.source.rename(name, meant), unless=is_misspelling(name, meant))
 
 
 @rule("import", r"^AttributeError: module '([\w.]+)' has no attribute '(\w+)'", rank=3)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from tools.repair.fault import Fault, parameters
-from tools.repair.registry import rule
+from tools.repair.registry import guess, rule
 from tools.repair.source import Source, lines_of
 
 
@@ -43,9 +43,16 @@ def block_not_indented(fault: Fault, _: re.Match[str]) -> Iterator[str]:
     if source.bare(head).lstrip().startswith("def "):
         names.add("return")
     using = [n for n in paragraph if names & set(re.findall(r"\w+", source.bare(n)))]
-    for last in [*using[-1:], *run[:12]]:
-        yield source.shift(range(line, source.block(last).stop), inside)
-    yield source.shift(range(line, line + 1), inside)
+    # Deeper lines under one that opens no block show that it alone has slipped.
+    if len(source.block(line)) > 1 and not source.bare(line).endswith((":", "(", "[", "{", ",")):
+        yield source.shift(range(line, line + 1), inside)
+        return
+    likeliest = (using or [line])[-1]
+    for last in [likeliest, *run[:12]]:
+        code = source.shift(range(line, source.block(last).stop), inside)
+        yield guess(code, unless=last == likeliest)
+    if len(source.block(line)) > 1:
+        yield source.shift(range(line, line + 1), inside)
 
 
 @rule("indentation", r"unexpected (un)?indent|unindent does not match")
@@ -60,9 +67,10 @@ def line_out_of_step(fault: Fault, found: re.Match[str]) -> Iterator[str]:
             yield source.shift(range(above, above + 1), source.indent(line))
         levels = {source.indent(above)}
     for level in sorted(levels, key=lambda it: (abs(len(it) - own), len(it))):
-        yield source.shift(range(line, line + 1), level)
-        yield source.shift(range(line, max(level_run(source, line), default=line) + 1), level)
-    yield source.shift(range(above, above + 1), source.indent(line))
+        near = abs(len(level) - own) == min(abs(len(it) - own) for it in levels)
+        for last in (line, max(level_run(source, line), default=line)):
+            yield guess(source.shift(range(line, last + 1), level), unless=near)
+    yield guess(source.shift(range(above, above + 1), source.indent(line)))
 
 
 @rule("indentation", r"outside (of )?(function|loop)|not properly in loop")

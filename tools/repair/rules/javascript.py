@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from tools.repair.fault import Fault
-from tools.repair.registry import rule
+from tools.repair.registry import guess, rule
 from tools.repair.source import Source
-from tools.repair.spelling import near_misses
+from tools.repair.spelling import is_misspelling, near_misses
 
 JAVASCRIPT = ("javascript",)
 WORD = r"[^\W\d][\w$]*"
@@ -52,7 +52,7 @@ def missing_require(fault: Fault, found: re.Match[str]) -> Iterator[str]:
 def misspelt_variable(fault: Fault, found: re.Match[str]) -> Iterator[str]:
     words = re.findall(rf"(?<![\w.$]){WORD}", fault.source.masked)
     for meant in near_misses(found[1], [*words, *GLOBALS]):
-        yield fault.source.rename(found[1], meant)
+        yield guess(fault.source.rename(found[1], meant), unless=is_misspelling(found[1], meant))
 
 
 @rule("scope", UNDEFINED, JAVASCRIPT)
@@ -92,11 +92,14 @@ def misspelt_property(fault: Fault, _: re.Match[str]) -> Iterator[str]:
     for name in dict.fromkeys(re.findall(rf"(?<!\.)\.({WORD})", source.masked)):
         if name not in own + built_in or f".{name} is not a function" in fault.crash.message:
             for meant in near_misses(name, own + built_in, 0.72):
-                singly.append(source.rename(name, meant, attribute=True))
+                renamed = source.rename(name, meant, attribute=True)
+                singly.append(guess(renamed, unless=is_misspelling(name, meant)))
             # A misspelt property that is only read raises nothing, so the plain ones go together.
-            for meant in near_misses(name, own + built_in, 0.88)[:1]:
+            close = near_misses(name, own + built_in, 0.88)
+            for meant in [it for it in close if is_misspelling(name, it)][:1]:
                 together = Source(together.rename(name, meant, attribute=True), source.language)
-    yield from (together.code, *singly)
+    yield together.code
+    yield from singly if together is source else map(guess, singly)
 
 
 @rule("await", r"^TypeError|^AssertionError", JAVASCRIPT, rank=2)
@@ -122,9 +125,11 @@ def value_not_returned(fault: Fault, _: re.Match[str]) -> Iterator[str]:
         if not outer or re.match(r"\s*return\b", source.bare(outer[-1])):
             continue
         indent, after = source.indent(body[0]), body[-1] + 1
-        if not re.match(
+        text = "\n".join(map(source.bare, body))
+        tail = not re.match(
             r"\s*(\}|const |let |console\.|[\w.\[\]]+(\.push| \S?= ))", source.bare(outer[-1])
-        ):
+        )
+        if tail:
             at = source.starts[outer[-1] - 1] + len(indent)
             yield source.splice((at, at, "return "))
         declared = (re.match(rf"\s*(?:const|let|var) ({WORD})", source.bare(n)) for n in outer)
@@ -132,8 +137,12 @@ def value_not_returned(fault: Fault, _: re.Match[str]) -> Iterator[str]:
         names += re.findall(rf"\(\(?({WORD}),", source.bare(head)) + ["this"] * (
             "class " in source.masked
         )
+        # The result is what the function was last working on.
+        written = re.findall(rf"({WORD})(?:[.\[]\S*)?(?: \S?= |\+\+|\.(?:push|add|set)\()", text)
+        last = next((it for it in reversed(written) if it in names), "")
         for name in names:
-            yield source.splice(source.added(after, indent, f"return {name};"))
+            code = source.splice(source.added(after, indent, f"return {name};"))
+            yield guess(code, unless=name == last and not tail)
 
 
 @rule("type", r"undefined|is not a function", JAVASCRIPT, rank=2)
@@ -160,4 +169,16 @@ def no_base_case(fault: Fault, _: re.Match[str]) -> Iterator[str]:
                 test, results = f"{name} <= 1", [f" {name}"]
             # Adding to text raises nothing, so only a numeric step says what nothing comes to.
             for result in results if step != ".slice" or results != [" 0"] else ():
-                yield source.before(head + 1, f"if ({test}) return{result};")
+                yield guess(source.before(head + 1, f"if ({test}) return{result};"), unless=result)
+
+
+@rule("bounds", r"of undefined", JAVASCRIPT)
+def loop_starts_too_early(fault: Fault, _: re.Match[str]) -> Iterator[str]:
+    source = fault.source
+    for head in source.numbers:
+        start = re.search(rf"\bfor ?\((?:let|var) ({WORD}) = (0|-1);", source.bare(head))
+        if start and fault.line in source.block(head):
+            body = "".join(map(source.bare, source.block(head))).replace(" ", "")
+            if start[2] == "-1" or f"[{start[1]}-1]" in body:
+                first, last = (source.starts[head - 1] + it for it in start.span(2))
+                yield source.splice((first, last, str(int(start[2]) + 1)))

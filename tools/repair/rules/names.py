@@ -2,13 +2,14 @@
 
 import ast
 import builtins
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 
 from tools.repair.fault import Fault, Function, callee, first_statement, parameters
-from tools.repair.registry import rule
+from tools.repair.registry import guess, rule
 from tools.repair.source import lines_of
-from tools.repair.spelling import near_misses
+from tools.repair.spelling import is_misspelling, near_misses, words_of
 
 UNDEFINED = r"^NameError: name '(\w+)' is not defined"
 UNBOUND = r"^UnboundLocalError: .*?variable '(\w+)'"
@@ -126,11 +127,32 @@ def misspelt_name(fault: Fault, found: re.Match[str]) -> Iterator[str]:
     public = [name for name in dir(builtins) if not name.startswith("_")] + ["__name__"]
     close = near_misses(found[1], known + public, 0.8) + near_misses(found[1], known)
     for meant in close + near_misses(found[1], public, 0.72):
+        slip = _stands_for(fault, found[1], meant)
         uses = [it for it in source.find(ast.Name, fault.function) if it.id == found[1]]
         # Before Python 3.12 the tree misplaces some names inside f-strings.
         if all(source.text(it) == found[1] for it in uses):
-            yield source.splice(*((*source.span(it), meant) for it in uses))
-        yield source.rename(found[1], meant)
+            yield guess(source.splice(*((*source.span(it), meant) for it in uses)), unless=slip)
+        else:
+            yield guess(source.rename(found[1], meant), unless=slip)
+
+
+def _stands_for(fault: Fault, typed: str, meant: str) -> bool:
+    unread = unread_names(fault)
+    short, long = sorted((set(words_of(typed)), set(words_of(meant))), key=len)
+    # Half a rename leaves one name that is never set and a like one that is never read.
+    if meant in unread and (short <= long or is_misspelling(typed, meant)):
+        return True
+    # `item` beside `items`, or `sub` beside `subtotal`, may be a variable that was never set.
+    extended = typed.startswith(meant) or meant.startswith(typed)
+    plural = meant == f"{typed}s" and any(it.id == meant for it in _looped_over(fault))
+    return is_misspelling(typed, meant) and not (
+        plural or (extended and abs(len(typed) - len(meant)) > 1)
+    )
+
+
+def _looped_over(fault: Fault) -> list[ast.Name]:
+    heads = (it.iter for it in fault.loops if isinstance(it, ast.For) and it is not fault.statement)
+    return [name for head in heads for name in fault.source.find(ast.Name, head)]
 
 
 @rule("start", UNSET, rank=3)
@@ -150,10 +172,33 @@ def accumulator_never_started(fault: Fault, found: re.Match[str]) -> Iterator[st
     heads = [loop.lineno for loop in reversed(fault.loops)] or [fault.line]
     if fault.function and not fault.loops:
         heads = [first_statement(fault.function).lineno]
+    # What is never used after the outer loop may as well start afresh on each of its passes.
+    uses = [it.lineno for it in source.find(ast.Name, fault.function) if it.id == name]
+    inside = fault.loops and set(uses) <= set(lines_of(fault.loops[-1]))
     for pattern, values in starts.items():
         if re.search(rf"\b{pattern}", source.masked):
-            for value in values:
-                yield source.before(heads[0], f"{name} = {value}")
+            for head, value in itertools.product(heads[: 2 if inside else 1], values):
+                yield source.before(head, f"{name} = {value}")
+
+
+@rule("start", UNSET, rank=3)
+def set_in_one_branch(fault: Fault, found: re.Match[str]) -> Iterator[str]:
+    """Where it is only added or multiplied by, the other branch has nothing to contribute."""
+    source, name = fault.source, found[1]
+    uses = [it for it in source.find(ast.Name, fault.function) if it.id == name]
+    stores = [it for it in uses if isinstance(it.ctx, ast.Store)]
+    branches = [it for use in stores[:1] for it in source.ancestors(use) if isinstance(it, ast.If)]
+    branches = [it for it in branches if it not in fault.enclosing]
+    if not branches or name in outer_names(fault):
+        return
+    head = branches[-1].lineno
+    readers = [source.parents[it] for it in uses if it not in stores]
+    operations = {type(it.op) for it in readers if isinstance(it, ast.BinOp | ast.AugAssign)}
+    if operations:
+        # A rate that is multiplied by may default to 0 or to 1, or a branch may be missing.
+        lone = operations <= {ast.Add, ast.Sub} and not branches[-1].orelse
+        for value in ("0", '""', *(() if lone else ("1",))):
+            yield guess(source.before(head, f"{name} = {value}"), unless=lone)
 
 
 @rule("quote", UNDEFINED, rank=3)
@@ -173,4 +218,5 @@ def renamed_variable(fault: Fault, found: re.Match[str]) -> Iterator[str]:
     abbreviated = {it for it in variables if it.startswith(name) or name.startswith(it)}
     for likely in (abbreviated, set(unread_names(fault))):
         if len(likely) == 1:
-            yield fault.source.rename(name, likely.pop())
+            meant = likely.pop()
+            yield guess(fault.source.rename(name, meant), unless=_stands_for(fault, name, meant))
