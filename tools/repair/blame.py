@@ -35,7 +35,7 @@ def _known() -> dict[str, Any]:
 
 
 def excused(bench: Bench, attempt: Attempt, *, hangs: bool = False) -> Attempt:
-    """Only `parsed`, if the failure may be the sandbox's. `hangs` is the user's word that it does."""
+    """Only `parsed` if the sandbox may be to blame. `hangs` is the user's word that it does."""
     if attempt.works or not bench.users_code:
         return attempt
     if attempt.crash.error_type == "Timeout":
