@@ -82,6 +82,14 @@ PLAIN_CODE_LINE = re.compile("|".join(PLAIN_CODE))
 OPENER = re.compile(
     r"^(?:(?P<keyword>for|with|while|if|async|match|class|def) .*|[\w-]+):[ \t]*\r?\n\Z", re.M
 )
+# Lines that could be English, but are code where they touch some: a setting, a short command.
+ADJOINING = (
+    r"(?:(?!tags?:|title:|category:|language:|inputs?:)[a-z][\w.-]*: [\w./:-]+|done|make(?: \w+)?"
+    r"|(?:sudo|echo|cd|exit|source|mkdir|chmod|apt|brew|systemctl)(?: [ -~]*)?)"
+    r"(?<!\?)(?<! this)(?<! it)"
+)
+LINES_ABOVE = re.compile(rf"^(?:{ADJOINING}\r?\n)+\Z", re.M)
+LINES_BELOW = re.compile(rf"(?:\r?\n{ADJOINING}(?=\r?\n|\Z))+")
 HAN_CODE = re.compile(r"\w+ = [^\s，。]+$|(def|for|if|while|class) .*[:：]$|[a-z.]+\(\S*\)$")
 SUM = re.compile(r"(?:[\d\s.,+\-*/^%()=?×÷!$]|\bx\b|sqrt|max|min|abs|round|pow|log|sin|cos|tan)+")
 WORD_PAIR = re.compile(r"(?<![\w.$-])(?=([A-Za-z']+|(?<=\()\))[,:]? +([A-Za-z']+)(?![\w.]))")
@@ -107,13 +115,14 @@ def find_code(text: str) -> tuple[int, int] | None:
         return None
     last = next(span for line in reversed(lines) if (span := _code_in(line)))
     start, end = first[0], last[1]
-    # Alone these could be English, but one opens an indented block and `done` ends a loop.
+    # Alone these could be English, but one opens an indented block.
     if text[start] in " \t":
         opener = OPENER.search(text, max(0, start - WIDTH), start)
-        is_yaml = re.compile(r" +(- |[\w-]+:)").match(text, start)
-        start = opener.start() if opener and (opener["keyword"] or is_yaml) else start
-    done = re.compile(r"\r?\ndone(?=\r?\n|$)").match(text, end)
-    return start, done.end() if done else end
+        is_yaml_or_make = re.compile(r" +(- |[\w-]+:)|\t").match(text, start)
+        start = opener.start() if opener and (opener["keyword"] or is_yaml_or_make) else start
+    above = LINES_ABOVE.search(text, max(0, start - WIDTH), start)
+    below = LINES_BELOW.match(text, end)
+    return above.start() if above else start, below.end() if below else end
 
 
 def _code_in(line: re.Match[str]) -> tuple[int, int] | None:

@@ -44,6 +44,9 @@ PROGRAMS = [
     "ssh-keygen -t rsa",
     "while node and node.next:\n    node = node.next",
     "a, b = b, a",
+    "apiVersion: v1\nkind: Pod\nmetadata:\n  name: web",
+    "all:\n\tgcc -o app main.c",
+    "cd /srv/app\ngit pull\nmake\nsudo systemctl restart app\necho done",
 ]
 
 ONE_LINERS = [
