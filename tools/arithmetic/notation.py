@@ -32,9 +32,11 @@ CALL_WITH_COMMAS = r"(?:min|max|sum|mean|gcd|lcm|pow|comb|round|log)\([^ ]*\)"
 GROUPED = r"(?<![\d.])(?<!\d,)[1-9]\d{0,2}(?:,\d{3})+(?!,?\d)"
 DOUBTFUL = {
     "date": r"(?<![\d.])(?:(?:19|20)\d\d([-/.])[01]?\d\1[0-3]?\d"
-    r"|[0-3]?\d([-/.])[0-3]?\d\2(?:19|20)\d\d|\d\d?:\d\d|\d+ ?月 ?\d+ ?[日号])(?!\d)",
+    r"|[0-3]?\d([-/.])[0-3]?\d\2(?:19|20)\d\d|[0-3]?\d/[0-3]?\d/\d\d"
+    r"|\d\d?:\d\d|\d+ ?月 ?\d+ ?[日号])(?!\d)",
     "separators": r"\d+(?:\.\d+){2,}|\d+(?:'\d{3})+|(?<![\d.])(?:\d+[ ,])?0\d+"
-    r"|(?<![\d.,(])[\d.]+,\d+(?![\d.,]|[^()]*\))",
+    r"|(?<![\d.,(])[\d.]+,\d+(?![\d.,]|[^()]*\))|(?<![\d.])[1-9]\d{0,2}\.\d\d0(?![\d%])",
+    "angle": r"\b(?:sin|cos|tan)\((?:30|45|60|90|120|135|150|180|270|360)\)",
 }
 
 
@@ -56,7 +58,7 @@ def plain(text: str) -> str:
 
 
 def refuse_doubtful(text: str) -> None:
-    """Raises where plain text holds a date, or digits that other countries read differently."""
+    """Raises where plain text holds a date, or a number that people read in two ways."""
     for kind, pattern in DOUBTFUL.items():
         if found := re.search(pattern, text, re.A):
             raise Problem(f"calculator.{kind}", found=found[0])
