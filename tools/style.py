@@ -55,6 +55,7 @@ class Styled(Result):
     proposed_code: str | None = None
     original: str = field(default="", repr=False)
     can_rename: bool = field(default=False, repr=False)
+    is_pasted: bool = field(default=False, repr=False)
 
     def view(self, context: Context) -> Iterator[Part]:
         say, locale = context.say, context.locale
@@ -92,6 +93,10 @@ class Styled(Result):
         self, context: Context, before: str, after: str, remarks: Sequence[Remark], heading: str
     ) -> Iterator[Part]:
         filename = context.focus.block.filename if context.focus.block else ""
+        # A paste loses the newline that its file ends with, and the patch is for that file.
+        if self.is_pasted and not before.endswith("\n"):
+            newline = "\r\n" if "\r\n" in before else "\n"
+            before, after = before + newline, after + newline
         yield Diff.between(before, after, filename or f"main.{extension(self.language)}")
         rows = tuple((it.text.render(context.locale), it.rule) for it in remarks)
         yield Table((context.say(f"style.{heading}"), context.say("style.source")), rows)
@@ -143,6 +148,7 @@ def optimize_code_style(
         _improve(work, goal)
         verdict = _verdict(work)
     tidied = with_margins_of(code, work.best.code, language)
+    block = context.focus.block
     _remember(work, tidied)
     return Styled(
         tidied,
@@ -156,6 +162,7 @@ def optimize_code_style(
         with_margins_of(code, work.proposal.code, language) if work.proposal else None,
         code,
         bool(better_names(work.best.code, work.best.left)),
+        block is not None and not block.filename,
     )
 
 

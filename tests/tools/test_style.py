@@ -7,7 +7,7 @@ import pytest
 
 from tests.parts import loaded, program
 from tools.runtime.events import Shown
-from tools.runtime.request import Example
+from tools.runtime.request import Block, Example
 from tools.runtime.translations import Problem
 from tools.runtime.views import Check
 from tools.style import optimize_code_style
@@ -144,6 +144,12 @@ def test_the_patch_applies_to_the_files_own_bytes(warm, events, tmp_path, dress)
     patch = next(it.part.patch for it in events if isinstance(it, Shown))
     subprocess.run([program("git"), "apply"], input=patch.encode(), cwd=tmp_path, check=True)
     assert file.read_bytes().decode() == result.code == dress(TIDY)
+
+
+def test_the_patch_of_a_paste_is_for_a_file_that_ends_with_a_newline(warm, events):
+    warm.focus.block = Block("x=1", "python")
+    tidy(warm, "x=1")
+    assert next(it.part.patch for it in events if isinstance(it, Shown)).endswith("-x=1\n+x = 1\n")
 
 
 def test_a_long_chain_of_elifs_is_tidied_and_stays_a_chain(warm):
