@@ -49,6 +49,10 @@ def test_number_words_become_digits(words, digits):
     assert with_digits(words) == digits
 
 
+def test_repeated_question_words_before_an_unknown_one_are_declined():
+    assert expression_in("1" + "等于多少" * 200 + "z") == ""
+
+
 def test_a_follow_up_needs_an_earlier_result():
     assert expression_in("times 3") == ""
 
