@@ -68,11 +68,11 @@ def build(settings: Settings, *, wait_for_download: bool = True, only: str = "")
     return Assistant(settings, services, toolbox, Loader(load_router))
 
 
-def model_loader(settings: Settings, wait_for_download: bool = True) -> Loader[Model]:
+def model_loader(settings: Settings, wait_for_download: bool) -> Loader[Model]:
     def load(report: Report) -> Model:
-        from assistant.models import open_model
+        from assistant.models import open_model, picked
 
-        return open_model(settings, report)
+        return open_model(settings, report, picked.recall(settings.data_dir))
 
     return Loader(load, wait_for_download=wait_for_download)
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from assistant.conversation import Conversation
+from assistant.upgrade import offer_larger_model
 from tools.runtime.context import Context
 from tools.runtime.events import Chooser, Prose, Question
 from tools.runtime.model import Call, Said
@@ -45,10 +46,12 @@ class Caller:
             return {}
         self.calls.append(call)
         self.halted = len(self.calls) == MAX_CALLS
+        replies = len(context.replies)
         try:
             value = context.call(tool, chosen_by, **call.arguments)
         except Problem as problem:
             context.show(Text(problem.phrase.render(context.locale), "warning"))
+            offer_larger_model(context, tool.name, problem)
             self.failed = True
             # Later clauses would work on this one's code; unrelated ones may go on.
             self.halted |= bool(tool.pasted)
@@ -58,6 +61,8 @@ class Caller:
         result = value if isinstance(value, Result) else Value(value)
         if offer := result.offer(context):
             self.ask(offer, halt=False)
+        elif len(context.replies) > replies:
+            offer_larger_model(context, tool.name, result)
         return result.data("en")
 
     def let_model_call(

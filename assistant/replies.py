@@ -37,4 +37,6 @@ def reply(
         prompt = Prompt([Said("system", say("chat.system")), *history, Said("user", text)])
         if intent.label in (Remark.SMALL_TALK, Remark.YES):
             prompt = replace(prompt, max_tokens=SMALL_TALK_TOKENS, stop=["\n\n"])
+        else:
+            prompt = replace(prompt, max_tokens=context.model.info.profile.prose_tokens)
         context.narrate(prompt)

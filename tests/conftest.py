@@ -3,8 +3,10 @@
 import pytest
 from hypothesis import settings as hypothesis_settings
 
+from assistant.models import download
 from assistant.settings import Settings
 from tests.parts import ScriptedModel, loaded
+from tests.scripted_server import ScriptedServer
 from tests.web_server import VARIABLES, WebServer
 from tools.runtime.context import Context, Services
 from tools.runtime.loading import Loader
@@ -72,6 +74,27 @@ def live_context(model_loader, sandbox_loader, encoder_loader, tmp_path, events)
     """The same with the real model."""
     services = Services(model_loader, sandbox_loader, encoder_loader, tmp_path / "data")
     return Context(services, emit=events.append)
+
+
+@pytest.fixture
+def server(monkeypatch, tmp_path):
+    """It stands for Ollama and the hub too, and the shared Hugging Face cache is empty."""
+    server = ScriptedServer()
+    monkeypatch.setenv("OLLAMA_HOST", server.url)
+    monkeypatch.setenv("HF_ENDPOINT", server.url)
+    monkeypatch.setenv("HF_HOME", str(tmp_path / "hf"))
+    for name in ("HF_HUB_CACHE", "HF_HUB_OFFLINE", "HF_TOKEN", "GRANULE_API_KEY"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr(download, "LONGEST_PAUSE", 0)
+    yield server
+    server.stop()
+
+
+@pytest.fixture(scope="session")
+def hybrid_file(tmp_path_factory):
+    from tests.random_hybrid import write_hybrid
+
+    return write_hybrid(tmp_path_factory.mktemp("模型 files") / "hybrid.gguf")
 
 
 @pytest.fixture(scope="session")

@@ -37,8 +37,8 @@ class ScriptedServer(ThreadingHTTPServer):
         self.pullable = {}
         self.renders = True
         self.answer_start = ""
-        self.loaded = threading.Event()
-        self.loaded.set()
+        self.ready = threading.Event()
+        self.ready.set()
         self.files = {}
         self.versions = {}
         self.redirects = {}
@@ -60,6 +60,7 @@ class ScriptedServer(ThreadingHTTPServer):
         ]
 
     def stop(self):
+        self.ready.set()
         self.shutdown()
         self.server_close()
 
@@ -95,7 +96,7 @@ class Handler(BaseHTTPRequestHandler):
             case "/api/ps":
                 self.reply({"models": []})
             case "/api/chat" | "/api/generate" if not body["stream"]:
-                server.loaded.wait()
+                server.ready.wait()
                 self.reply({"done": True})
             case "/api/chat" | "/api/generate" | "/v1/chat/completions":
                 self.answer(server.answers.popleft())
@@ -143,6 +144,7 @@ class Handler(BaseHTTPRequestHandler):
             headers["Content_Type"] = "text/html"
         self.begin(206 if start else 200, **headers)
         if self.command == "GET":
+            server.ready.wait()
             self.wfile.write(data[start:][: server.cuts.popleft() if server.cuts else None])
 
     def fail(self, failure):

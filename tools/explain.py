@@ -29,7 +29,8 @@ from tools.runtime.views import Check, Text, fenced
 MAX_LENGTH = 200_000
 MOST_SUMMARIES = 8
 RUN_SECONDS = 2.0
-SUMMARY_TOKENS = {"en": 160, "zh": 280}
+# Of the tokens that the model may spend on a whole answer.
+SUMMARY_SHARE = {"en": 0.32, "zh": 0.55}
 FULL_STOPS = {"en": ".", "zh": "。"}
 NOT_TO_RUN = re.compile(
     r"\b(?:don['’]?t|do not|no need to|without|never) (?:run|execut)"
@@ -125,7 +126,7 @@ def _summarise(
 def _one_paragraph(context: Context, asked: str) -> str:
     """Past its first paragraph a small model mostly repeats itself."""
     stop = [f"{mark}\n\n" for mark in FULL_STOPS.values()]
-    limit = SUMMARY_TOKENS[context.locale]
+    limit = int(context.model.info.profile.prose_tokens * SUMMARY_SHARE[context.locale])
     reply = context.narrate(Prompt([Said("user", asked)], stop=[*stop, "```"], max_tokens=limit))
     if reply.cut_off or not re.search(r"[\w`)]\Z", reply.text):
         return reply.text

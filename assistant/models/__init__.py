@@ -10,11 +10,14 @@ if TYPE_CHECKING:
 # The backends are imported on first use: a command that needs no model should not pay for them.
 
 
-def open_model(settings: "Settings", report: "Report") -> "Model":
-    """Download and start the model that the settings call for, or raise a `Problem`."""
+def open_model(settings: "Settings", report: "Report", picked: str = "") -> "Model":
+    """Download and start the model that the settings call for, or raise a `Problem`.
+
+    Where they name none, the one `picked` earlier is preferred to the default.
+    """
     from assistant.models import choice
 
-    return choice.open_model(settings, report)
+    return choice.open_model(settings, report, picked)
 
 
 def available_models(settings: "Settings") -> list[str]:

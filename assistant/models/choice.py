@@ -1,6 +1,7 @@
 """Which backend and model the settings call for."""
 
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 from assistant.models import hub, lineup
@@ -9,17 +10,18 @@ from assistant.models.failures import explained
 from assistant.models.fallback import Source, first_available
 from assistant.models.ollama_host import OllamaHost
 from assistant.models.openai_compatible import endpoint_at, open_openai
-from assistant.models.served import ServedModel
+from assistant.models.served import ServedModel, noting
 from assistant.models.weights import REPOSITORY, downloaded, find_weights, is_file_name, is_here
 from assistant.settings import Settings
 from tools.runtime.loading import Report, Status
-from tools.runtime.model import Model
-from tools.runtime.translations import Problem
+from tools.runtime.translations import Phrase, Problem
 
 
-def open_model(settings: Settings, report: Report) -> Model:
+def open_model(settings: Settings, report: Report, picked: str = "") -> ServedModel:
     if settings.backend == "none":
         raise Problem("models.switched_off")
+    if picked and not settings.model:
+        return _open_picked(picked, settings, report)
     if settings.base_url:
         return open_openai(settings.base_url, settings.model)
     host = _ollama_for(settings)
@@ -41,6 +43,17 @@ def available_models(settings: Settings) -> list[str]:
         if settings.backend in ("auto", "ollama"):
             return OllamaHost().installed() + names
     return [] if settings.backend == "none" else names
+
+
+def _open_picked(name: str, settings: Settings, report: Report) -> ServedModel:
+    """It may belong to a backend that is not there today, so it is never downloaded."""
+    if name in available_models(settings):
+        with suppress(Problem):
+            return open_model(settings.model_copy(update={"model": name}), report)
+    model = open_model(settings, report)
+    note = Phrase("models.picked_missing", picked=name, model=model.info.name)
+    model.info = replace(model.info, note=noting(note, model.info.note))
+    return model
 
 
 def _ollama_for(settings: Settings) -> OllamaHost | None:

@@ -46,7 +46,7 @@ def first_available(sources: Sequence[Source], cache_dir: Path) -> ServedModel:
         if at:
             key = "models.embedded_instead" if source.is_default else "models.stand_in"
             note = Phrase(key, default=sources[0].name, model=source.name)
-            model.info = replace(model.info, note=noting(model.info.note, note))
+            model.info = replace(model.info, note=noting(note, model.info.note))
         return model
     raise next((it for it in problems if not isinstance(it, Refused)), problems[0])
 

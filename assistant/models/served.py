@@ -174,5 +174,5 @@ class ServedModel(ABC):
         yield from map(reply, list(unended))
 
 
-def noting(earlier: Phrase | None, later: Phrase) -> Phrase:
-    return Phrase("models.both", first=earlier, second=later) if earlier else later
+def noting(note: Phrase, earlier: Phrase | None) -> Phrase:
+    return Phrase("models.both", first=note, second=earlier) if earlier else note

@@ -48,8 +48,11 @@ def find_weights(model: str, cache_dir: Path, report: Report) -> Weights:
 
 
 def downloaded(cache_dir: Path) -> list[str]:
+    """Repositories, with the quantization where it is one that Granule offers."""
     files = cache_dir.glob("models/*/*.gguf")
-    return sorted({file.parent.name.replace("--", "/", 1) for file in files})
+    repos = {file.parent.name.replace("--", "/", 1) for file in files}
+    offered = {it.repository for it in lineup.LARGER if is_here(it.repository, cache_dir)}
+    return sorted(offered | repos - {name.partition(":")[0] for name in offered})
 
 
 def is_here(model: str, cache_dir: Path) -> bool:

@@ -8,9 +8,10 @@ from fastapi.responses import HTMLResponse, PlainTextResponse
 from pydantic import Base64Bytes, BaseModel, ConfigDict, Field
 
 from assistant.history import Chat, Sent
-from assistant.models import available_models
+from assistant.models import available_models, picked
 from assistant.turn import Transcript
 from assistant.ui.caller import Caller, Calling
+from assistant.ui.picker import larger_models
 from tools.runtime import files, languages
 from tools.runtime.request import Block
 from tools.runtime.translations import Problem
@@ -106,10 +107,22 @@ def export(chat: str, caller: Calling) -> str:
 
 @routes.get("/settings")
 def settings_dialog(caller: Calling) -> HTMLResponse:
-    settings = caller.workspace.assistant.settings
-    models = [] if settings.shared else [settings.model, *available_models(settings)]
-    options = [(name, name) for name in dict.fromkeys(models) if name]
-    return caller.dialog("settings", settings=settings, models=options)
+    assistant = caller.workspace.assistant
+    settings = assistant.settings
+    if settings.shared:
+        return caller.dialog("settings", settings=settings)
+    chosen, here = settings.model or picked.recall(settings.data_dir), available_models(settings)
+    return caller.dialog(
+        "settings",
+        settings=settings.model_copy(update={"model": chosen}),
+        models=[(name, name) for name in dict.fromkeys([chosen, *here]) if name],
+        larger=larger_models(settings, assistant.services.model.value, here),
+    )
+
+
+@routes.delete("/settings/model")
+def cancel_switch(caller: Calling) -> None:
+    caller.workspace.picker.cancel()
 
 
 @routes.put("/settings")

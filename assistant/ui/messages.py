@@ -14,7 +14,7 @@ from assistant.ui.fairness import Wait
 from assistant.ui.markup import macros, markdown
 from tools.runtime.events import Exchange, Prose, Question, Shown, Stage, ToolCall, ToolResult
 from tools.runtime.translations import Locale, Phrase
-from tools.runtime.views import Badge, Check, Code
+from tools.runtime.views import Badge, Check, Code, LargerModel
 
 ChatMessage = dict[str, Any]
 
@@ -76,6 +76,8 @@ class Drawing:
                         yield draw.question(event, self.last)
                     case Shown(part=Code() as part):
                         yield code(part)
+                    case Shown(part=LargerModel()) if self.assistant.settings.shared:
+                        pass
                     case Shown(part=part):
                         yield getattr(draw, part.kind)(part)
 

@@ -40,6 +40,7 @@ class State:
     busy_chats: frozenset[str]
     wait: Wait | None
     parts: dict[str, Status]
+    switch: Status | None
 
 
 class Screen:
@@ -56,7 +57,8 @@ class Screen:
     def is_settled(self) -> bool:
         """Whether what was drawn will stay true until the user acts."""
         state = self._state()
-        loading = any(it.state not in ("ready", "failed") for it in state.parts.values())
+        parts = filter(None, [*state.parts.values(), state.switch])
+        loading = any(it.state not in ("ready", "failed") for it in parts)
         return state == self._drawn and not state.busy_chats and not loading
 
     def draw(self) -> tuple[list[ChatMessage] | None, str, str | None]:
@@ -90,6 +92,8 @@ class Screen:
 
     def _state(self) -> State:
         turns = [answer.turn for answer in self._workspace.open_answers]
+        # Read first: by the time that a change of model is over, the new one is in place.
+        switch = self._workspace.picker.status
         services = self._workspace.assistant.services
         return State(
             {turn.id: len(turn.events) for turn in turns if turn.chat == self._view.chat},
@@ -100,6 +104,7 @@ class Screen:
                 "sandbox": services.sandbox.status,
                 "encoder": services.encoder.status,
             },
+            switch,
         )
 
     def _chat(self, state: State) -> list[ChatMessage]:

@@ -8,13 +8,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from assistant.build import model_loader
 from assistant.history import History, Sent, Turn
-from assistant.models import available_models
 from assistant.turn import Assistant
 from assistant.ui.answer import Answer
 from assistant.ui.fairness import Line, Wait
 from assistant.ui.limits import Limits, Refused
+from assistant.ui.picker import Picker
 from tools.library import Library
 from tools.runtime.cancel import Cancel
 from tools.runtime.loading import Loader
@@ -37,6 +36,7 @@ class Workspace:
         self.seen = time.monotonic()
         self.drawn = threading.Event()
         self.closed = False
+        self.picker = Picker(self._use_model)
         self._lines = lines
         self._answers: list[Answer] = []
         self._lock = threading.Lock()
@@ -103,26 +103,31 @@ class Workspace:
             raise Refused(413, "sharing.no_room", limit=self.limits.stored_bytes // 10**6)
 
     def configure(self, changes: dict[str, Any]) -> None:
-        """Change settings until the program ends. Visitors may change only their language."""
+        """Only the model is kept after the program ends. Visitors may change only the language."""
         old = self.assistant
         if old.settings.shared and changes.keys() - {"language"}:
             raise Refused(403, "sharing.owner_only")
-        new = old.settings.model_copy(update=changes)
-        services = replace(
-            old.services, temperature=new.temperature, budget=new.budget, debug=new.debug
-        )
-        if new.model != old.settings.model:
-            if self.open_answers:
-                raise Problem("page.model_busy")
-            if new.model and new.model not in available_models(old.settings):
-                raise Problem("page.unknown_model", model=new.model)
-            threading.Thread(target=_retire, args=[services.model], daemon=True).start()
-            services = replace(services, model=model_loader(new, wait_for_download=False))
-            services.model.start()
-        self.assistant = replace(old, settings=new, services=services)
+        if "model" in changes:
+            self.picker.pick(changes["model"], old.settings, old.services.model.value)
+        with self._lock:
+            old = self.assistant
+            new = old.settings.model_copy(update=changes | {"model": old.settings.model})
+            services = replace(
+                old.services, temperature=new.temperature, budget=new.budget, debug=new.debug
+            )
+            self.assistant = replace(old, settings=new, services=services)
+
+    def _use_model(self, name: str, model: Loader[Model]) -> None:
+        with self._lock:
+            old, using = self.assistant, self.open_answers
+            settings = old.settings.model_copy(update={"model": name})
+            services = replace(old.services, model=model)
+            self.assistant = replace(old, settings=settings, services=services)
+        threading.Thread(target=_retire, args=[old.services.model, using], daemon=True).start()
 
     def close(self) -> None:
         self.closed = True
+        self.picker.cancel()
         answers = self.open_answers
         for answer in answers:
             answer.cancel.set()
@@ -130,7 +135,9 @@ class Workspace:
             answer.finished.wait(2)
 
 
-def _retire(loader: Loader[Model]) -> None:
+def _retire(loader: Loader[Model], using: Sequence[Answer]) -> None:
+    for answer in using:
+        answer.finished.wait()
     if loader.status.state not in ("idle", "failed"):
         with suppress(Problem):
             loader.get(Cancel(), patient=True).close()

@@ -122,7 +122,21 @@ class Link:
         return f"{self.label} <{self.url}>"
 
 
-Part = Text | Badge | Code | Diff | Output | Table | Link
+@dataclass(frozen=True)
+class LargerModel:
+    """The offer of a model. `text` names the flag; the page has a button instead."""
+
+    text: str
+    name: str
+    label: str
+    gigabytes: float
+    kind: Literal["larger_model"] = "larger_model"
+
+    def markdown(self) -> str:
+        return self.text
+
+
+Part = Text | Badge | Code | Diff | Output | Table | Link | LargerModel
 
 
 def clipped(text: str, width: int) -> str:

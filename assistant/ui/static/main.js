@@ -3,13 +3,14 @@
 import * as answers from "./answers.js";
 import * as composer from "./composer.js";
 import * as dialogs from "./dialogs.js";
+import * as picker from "./picker.js";
 import { adjustScroll } from "./scroll.js";
 import { reporting } from "./server.js";
 import * as sidebar from "./sidebar.js";
 import * as snippets from "./snippets.js";
 import { byId, connect, openChat, show } from "./view.js";
 
-const actions = { ...answers, ...composer.actions, ...dialogs, ...sidebar, ...snippets };
+const actions = { ...answers, ...composer.actions, ...dialogs, ...picker, ...sidebar, ...snippets };
 
 function act(element) {
   element.closest(".menu")?.hidePopover();

@@ -1,22 +1,7 @@
 import pytest
 
-from assistant.models import download, open_model
+from assistant.models import open_model
 from assistant.settings import Settings
-from tests.scripted_server import ScriptedServer
-
-
-@pytest.fixture
-def server(monkeypatch, tmp_path):
-    """It stands for Ollama and the hub too, and the shared Hugging Face cache is empty."""
-    server = ScriptedServer()
-    monkeypatch.setenv("OLLAMA_HOST", server.url)
-    monkeypatch.setenv("HF_ENDPOINT", server.url)
-    monkeypatch.setenv("HF_HOME", str(tmp_path / "hf"))
-    for name in ("HF_HUB_CACHE", "HF_HUB_OFFLINE", "HF_TOKEN", "GRANULE_API_KEY"):
-        monkeypatch.delenv(name, raising=False)
-    monkeypatch.setattr(download, "LONGEST_PAUSE", 0)
-    yield server
-    server.stop()
 
 
 @pytest.fixture
@@ -42,10 +27,3 @@ def opened(tmp_path, statuses):
 def model(request, server, opened):
     """The scripted server's model, through each protocol."""
     return opened(model="tiny", base_url=server.url if request.param == "openai" else "")
-
-
-@pytest.fixture(scope="session")
-def hybrid_file(tmp_path_factory):
-    from tests.random_hybrid import write_hybrid
-
-    return write_hybrid(tmp_path_factory.mktemp("模型 files") / "hybrid.gguf")

@@ -81,10 +81,10 @@ def test_ollama_is_waited_for_while_it_loads_the_model(server, opened, monkeypat
     monkeypatch.setattr(served, "PATIENCE", 0)
     monkeypatch.setattr(ollama, "HEARTBEAT_SECONDS", 0.1)
     model = opened(model="tiny")
-    server.loaded.clear()
+    server.ready.clear()
     server.will("loaded")
     # The prompt alone earns it between two and three seconds.
-    threading.Timer(4, server.loaded.set).start()
+    threading.Timer(4, server.ready.set).start()
     assert model.complete(HELLO, Cancel()).text == "loaded"
     assert 0 not in [body.get("keep_alive") for _, body, _ in server.requests]
 

@@ -4,9 +4,9 @@ import json
 
 from playwright.sync_api import expect
 
-from assistant.ui import chat_api, workspace
+from assistant.ui import chat_api, picker
 from tests.browser import Tab
-from tests.parts import ScriptedModel, loaded
+from tests.parts import ScriptedModel
 from tools.runtime.model import ModelInfo
 from tools.runtime.translations import Phrase
 
@@ -80,8 +80,8 @@ def test_settings_change_the_model_temperature_debug_view_and_language(tab, monk
     larger = ScriptedModel()
     larger.info = ModelInfo("larger", "script", note=Phrase("runtime.cut_off"))
     larger.will_say("它们共享内存。")
-    monkeypatch.setattr(workspace, "model_loader", lambda *_, **__: loaded(larger))
-    for module in (workspace, chat_api):
+    monkeypatch.setattr(picker, "open_model", lambda settings, report: larger)
+    for module in (picker, chat_api):
         monkeypatch.setattr(module, "available_models", lambda settings: ["larger"])
 
     tab.press("Settings")

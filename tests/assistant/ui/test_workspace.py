@@ -72,8 +72,6 @@ def test_open_answers_and_stored_bytes_are_limited(workspace, script):
     workspace.send("", ASK, "en")
     with pytest.raises(Problem, match="still being answered"):
         workspace.send("", ASK, "en")
-    with pytest.raises(Problem, match="still being written"):
-        workspace.configure({"model": "another"})
     workspace.limits = replace(Limits.of_owner(), stored_bytes=10)
     with pytest.raises(Problem, match="Delete a chat"):
         workspace.send("", ASK, "en")
