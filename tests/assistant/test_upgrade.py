@@ -20,7 +20,7 @@ def answer(context, script):
 
     def answer(call, reply, info=SMALL):
         script.info = info
-        script.will_say(*[reply] * 5000)
+        script.will_say(*[reply] * 10**6)
         *_, done = assistant.answer(Conversation(), "", call=call)
         return done.answer
 
@@ -44,7 +44,7 @@ def test_a_repair_that_the_model_could_not_make_offers_the_next_size_up(answer):
 @pytest.mark.parametrize(
     ("call", "reply", "info"),
     [
-        (WRITE, "```python\ndef f(n):\n    return 'four'\n```", SMALL),
+        (WRITE, "```python\ndef f(n):\n    return ['zero', 'two', 'four'][n]\n```", SMALL),
         (WRITE, "I cannot.", replace(SMALL, parameters=7_000_000_000)),
         (WRITE, "I cannot.", replace(SMALL, backend="openai")),
         (Call("explain_code", {"code": "print(1 / 0)"}), "It divides.", SMALL),

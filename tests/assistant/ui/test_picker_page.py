@@ -69,7 +69,7 @@ def test_a_failed_answer_offers_it_and_a_failed_download_changes_nothing(
     hub, settings, serve, open_tab, script, tmp_path
 ):
     tab = open_tab(serve(**settings).url)
-    script.will_say(*["I cannot."] * 50)
+    script.will_say(*["I cannot."] * 10**6)
     expect(tab.ask(WRITE)).not_to_contain_text("--model")
     hub.failures.extend([500] * 9)
     tab.press("Switch to Granite 4.0 H-1B (1.6 GB)")
@@ -118,8 +118,9 @@ def test_only_an_offered_model_can_be_picked(settings, serve, connect, hybrid_fi
 
 def test_a_visitor_is_offered_nothing_and_cannot_switch(hub, settings, serve, open_tab, script):
     tab = open_tab(serve(share=True, password="sesame", **settings).url, "sesame")
-    script.will_say(*["I cannot."] * 50)
-    expect(tab.ask(WRITE)).not_to_contain_text("larger")
+    script.will_say(*["I cannot."] * 10**6)
+    expect(tab.ask(WRITE)).to_contain_text("no code")
+    expect(tab.answer).not_to_contain_text("larger")
     tab.press("Settings")
     expect(tab.page.locator("#dialog")).not_to_contain_text("Granite")
     switch = """model => fetch("/api/settings", {
