@@ -27,7 +27,7 @@ def answer(context, script):
     return answer
 
 
-@pytest.mark.parametrize("reply", [WRONG, "I cannot."], ids=["failing", "no code"])
+@pytest.mark.parametrize("reply", [WRONG, ""], ids=["failing", "no code"])
 def test_code_that_no_sample_got_right_names_the_flag_and_the_size(answer, reply):
     assert answer(WRITE, reply).endswith(
         "`--model granite4:1b-h` (Granite 4.0 H-1B, a 1.6 GB download)."

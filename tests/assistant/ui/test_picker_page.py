@@ -119,7 +119,7 @@ def test_only_an_offered_model_can_be_picked(settings, serve, connect, hybrid_fi
 def test_a_visitor_is_offered_nothing_and_cannot_switch(hub, settings, serve, open_tab, script):
     tab = open_tab(serve(share=True, password="sesame", **settings).url, "sesame")
     script.will_say(*["I cannot."] * 10**6)
-    expect(tab.ask(WRITE)).to_contain_text("no code")
+    expect(tab.ask(WRITE).locator(".verdict .failed")).to_be_visible()
     expect(tab.answer).not_to_contain_text("larger")
     tab.press("Settings")
     expect(tab.page.locator("#dialog")).not_to_contain_text("Granite")
