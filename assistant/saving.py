@@ -151,8 +151,8 @@ def _without_remarks(code: str) -> tuple[list[str], str]:
     """Takes off thanks and lines of labels, unless they could be the keys of a YAML file."""
     code = re.sub(r"\A\s*\n", "", code)
     if "\n" not in code.strip() and "```" not in code:
-        labels = LABELS_AFTER.search(code)
-        code, remark = (code[: labels.start()], code[labels.start() :]) if labels else (code, "")
+        tail = LABELS_AFTER.search(code)
+        code, remark = (code[: tail.start()], code[tail.start() :]) if tail else (code, "")
         return [remark], re.sub(r"\A`([^`]+)`\Z", r"\1", code)
     above, last = _last_line(code)
     remarks, code = ([last], above) if THANKS.fullmatch(last) else ([], code)

@@ -21,7 +21,6 @@ from tools.runtime.translations import Problem
 MAX_CODE = 1_000_000
 MAX_LABEL = 200
 MAX_TAGS = 30
-MAX_ID = 10**9
 CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x1f\x7f]")
 
 Label = Annotated[str, Field(max_length=MAX_LABEL)]
@@ -97,7 +96,7 @@ class Draft(BaseModel):
     @classmethod
     def _usable(cls, id: object) -> object:
         """Another program's ids mean nothing here."""
-        return id if isinstance(id, int) and 0 < id <= MAX_ID else None
+        return id if re.fullmatch(r"[1-9]\d{0,8}(\.0)?", str(id), re.A) else None
 
     @field_validator("created")
     @classmethod

@@ -49,7 +49,9 @@ def test_an_import_never_takes_a_number_that_was_used(library, tmp_path):
     path = tmp_path / "list.json"
     path.write_text('[{"id": 2, "code": "a"}, {"id": "x7", "code": "b"}, {"code": "b"}]')
     assert import_file(library, path) == (2, 1)
-    assert [snippet.id for snippet in library.browse()] == [4, 3, 1]
+    path.write_text('[{"id": "7", "code": "c"}, {"id": 9.0, "code": "d"}]')
+    import_file(library, path)
+    assert [snippet.id for snippet in library.browse()] == [9, 7, 4, 3, 1]
 
 
 def test_an_export_larger_than_any_source_file_imports_again(library, tmp_path):
