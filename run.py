@@ -50,7 +50,8 @@ def install(name: str, requirements: "list[str]") -> None:
 
 def main(arguments: "list[str]") -> None:
     if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("Granule needs Python 3.11 or newer. Run this file with a newer python3.")
+        launcher = "py" if os.name == "nt" else "python3"
+        sys.exit(f"Granule needs Python 3.11 or newer. Install one, then run: {launcher} run.py")
     import tomllib
 
     if not PYTHON.exists():

@@ -15,6 +15,7 @@ from assistant.message import Message, read_message
 from assistant.replies import tool_label
 from assistant.saving import SAVE, read_saving
 from assistant.settings import Settings
+from tools.analysis.labels import with_files
 from tools.runtime.cancel import Cancel, Stopped
 from tools.runtime.context import Context, Services, explain
 from tools.runtime.events import Done, Event, Prose, Question, Shown
@@ -138,8 +139,8 @@ class Assistant:
             message, chosen = self._read(context, conversation, text, files, chosen)
             context = replace(context, locale=self._locale(message, conversation, fallback))
             conversation.locale = message.locale or conversation.locale
-            if named := [block for block in message.blocks if block.filename]:
-                conversation.focus.files = named
+            focus = conversation.focus
+            focus.files = with_files(focus.files, message.blocks, message.text)
             caller = Caller(self.tools, conversation, context)
             dialogue = Dialogue(caller, self.router, self.settings.routing == "model")
             dialogue.respond(message, chosen)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from tools.analysis.expectations import says_it_hangs
 from tools.analysis.explanation import describes_trouble, diagnose, guess, suspicions
+from tools.analysis.kinds import is_diff, is_log, is_program
 from tools.analysis.reader import read
 from tools.analysis.report import Diagnosis, background, explained, headline
 from tools.analysis.reproduction import as_traceback, first_run, reproduces, why_not_reproduced
@@ -15,7 +16,7 @@ from tools.diagnosis.report import Traceback
 from tools.repair import Repair, can_repair, repair
 from tools.repair.bench import Attempt, Bench
 from tools.repair.blame import excused
-from tools.repair.source import with_line_ends
+from tools.repair.source import with_line_ends, with_line_feeds
 from tools.runtime.context import Context
 from tools.runtime.files import check_size
 from tools.runtime.languages import RUNNABLE
@@ -27,20 +28,28 @@ from tools.runtime.views import Check, Text
 
 @tool(read=read, command="fix")
 def analyze_code_error(
-    context: Context, error_message: Pasted = "", code_snippet: Pasted = ""
+    context: Context, error_message: Pasted = "", code_snippet: Pasted = "", number: int = 1
 ) -> Analysis:
     """Explain an error or traceback, or find the bug in code, and fix it.
 
     error_message: the error, traceback or log
     code_snippet: the code that fails
+    number: which of a log's errors to explain
     """
     for name, text in (("error_message", error_message), ("code_snippet", code_snippet)):
         check_size(len(text.encode(errors="replace")), name)
-    findings = find_errors(error_message)
-    reported = findings[0].traceback if findings else None
     code = code_snippet.removeprefix("\ufeff") if code_snippet.strip() else ""
+    if code and context.depth <= 1 and not is_program(code, _filename(context, code)):
+        error_message, code = f"{error_message}\n{code}".lstrip("\n"), ""
+    # To `find_errors`, a lone CR redraws a line, as a progress bar does.
+    error_message = error_message if "\n" in error_message else with_line_feeds(error_message)
+    findings = find_errors(error_message)
+    if findings and not 0 < number <= len(findings):
+        return Analysis(notes=[Phrase("analysis.no_such_error", count=len(findings))])
+    reported = findings[number - 1].traceback if findings else None
     subject = find_subject(context, reported, code)
-    if subject.code and (not reported or subject.language in RUNNABLE):
+    outdated = bool(subject.note and not subject.line)
+    if subject.code and not outdated and (not reported or subject.language in RUNNABLE):
         analysis = _examine(context, subject, reported, error_message)
     elif reported:
         analysis = _tell(context, diagnose(context, reported, subject.code), subject)
@@ -51,27 +60,36 @@ def analyze_code_error(
         facts = [*map(headline, (reported, *reported.causes[-1:])), place.source if place else ""]
         guess(context, "\n".join(facts), subject)
     if findings:
-        return replace(analysis, closing=list(background(context, findings, error_message)))
+        return replace(analysis, closing=list(background(context, findings, number, error_message)))
     return analysis
+
+
+def _filename(context: Context, code: str) -> str:
+    return next((it.filename for it in context.focus.files if it.code == code), "")
 
 
 def _tell(context: Context, diagnosis: Diagnosis, subject: Subject) -> Analysis:
     """Show the cause now, since a search for the fix may take a while."""
-    context.show(*explained(context, diagnosis, subject))
+    masker = subject.masker
+    context.show(*map(masker.part, explained(context, diagnosis, subject)))
     lead, place = diagnosis.traceback and diagnosis.traceback.lead, diagnosis.place
     return Analysis(
         language=(lead and lead.language) or subject.language or None,
         error_type=(lead and lead.error_type) or None,
         file=(place and place.file) or None,
         line=diagnosis.line,
-        cause=diagnosis.cause,
-        advice=diagnosis.advice,
+        cause=masker.text(diagnosis.cause),
+        advice=masker.text(diagnosis.advice),
         basis=diagnosis.basis,
         subject=subject,
     )
 
 
 def _described(context: Context, words: str) -> Analysis:
+    if is_diff(words):
+        return Analysis(notes=[Phrase("analysis.only_a_diff")])
+    if is_log(words):
+        return Analysis(notes=[Phrase("analysis.clean_log", count=len(words.splitlines()))])
     if not describes_trouble(words):
         return Analysis()
     cause, advice = context.say("analysis.only_described"), context.say("analysis.send_more")
@@ -121,7 +139,9 @@ def _observed(
     crash = attempt.crash
     if reported or (attempt.verdict.crash and crash.error_type != "Timeout"):
         traceback = reported or as_traceback(crash, subject)
-        return diagnose(context, traceback, subject.code, crash.variables, reproduced=True)
+        hide = subject.masker.value
+        variables = [replace(it, value=hide(it.name, it.type, it.value)) for it in crash.variables]
+        return diagnose(context, traceback, subject.code, variables, reproduced=True)
     # Nothing was raised: the code never ends, or gives a wrong result.
     endless = crash.error_type == "Timeout"
     return Diagnosis(
@@ -152,7 +172,7 @@ def _without_failure(context: Context, subject: Subject, attempt: Attempt) -> An
         analysis = Analysis(language=subject.language or None, subject=subject)
         key = "nothing_so_far" if verdict.check is Check.PARSED else "nothing_found"
         context.show(Text(context.say(f"analysis.{key}"), "lead"))
-    context.show(context.badge(verdict.check, verdict.reason))
+    context.show(subject.masker.part(context.badge(verdict.check, verdict.reason)))
     return replace(analysis, check=verdict.check, notes=[Phrase("analysis.say_expected")])
 
 
@@ -160,4 +180,5 @@ def _with_fix(context: Context, analysis: Analysis, fixed: Attempt) -> Analysis:
     subject, focus = analysis.subject, context.focus
     code = with_line_ends(subject.code, fixed.code)
     focus.block = Block(code, subject.language, subject.path)
+    focus.files = [focus.block if it.filename == subject.path else it for it in focus.files]
     return replace(analysis, fixed_code=code, check=fixed.verdict.check, after=fixed)

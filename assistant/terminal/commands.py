@@ -1,6 +1,6 @@
 """`ask`, `diagnose` and `fix`. Each returns the exit code."""
 
-import codecs
+import os
 import shutil
 import sys
 import tempfile
@@ -11,11 +11,13 @@ from assistant.conversation import Conversation
 from assistant.intent import ANALYZE
 from assistant.terminal.printer import Printer, harmless, system_locale
 from assistant.turn import Assistant
+from tools.analysis.result import shown_diff
 from tools.analysis.subject import with_imports
 from tools.runtime import languages
 from tools.runtime.events import Done, Event, Question, Shown, ToolResult
-from tools.runtime.files import MAX_BYTES, decode, read_text
+from tools.runtime.files import MAX_BYTES, decode, read_bytes, read_text, rewritten
 from tools.runtime.model import Call
+from tools.runtime.notebook import Notebook, is_notebook
 from tools.runtime.request import Block
 from tools.runtime.translations import Phrase, Problem
 from tools.runtime.views import Check, Code, Diff
@@ -52,6 +54,10 @@ def ask(assistant: Assistant, words: Sequence[str]) -> int:
 
 
 def diagnose(assistant: Assistant, path: Path | None) -> int:
+    if path and is_notebook(path.name):
+        notebook = Notebook(decode(read_bytes(path), "notebook"), path.name)
+        arguments = {"error_message": notebook.errors, "code_snippet": notebook.code}
+        return perform(assistant, Call(ANALYZE, arguments))
     text = read_input(path)
     if not text.strip():
         raise Problem("cli.nothing_piped")
@@ -60,8 +66,8 @@ def diagnose(assistant: Assistant, path: Path | None) -> int:
 
 def fix(assistant: Assistant, path: Path, write: bool) -> int:
     """Only the diff goes to standard output, so that it can be piped to `patch`."""
-    code = read_text(path)
-    original = path.read_bytes()
+    original = read_bytes(path)
+    code = decode(original, path.name)
     conversation = Conversation()
     files = with_imports(path.parent.resolve(), {path.name: code})
     conversation.focus.files = [
@@ -74,17 +80,20 @@ def fix(assistant: Assistant, path: Path, write: bool) -> int:
     events = Printer(sys.stderr).draw(_without_the_fix(turn))
     data = next((e.data for e in reversed(events) if isinstance(e, ToolResult)), {})
     if not data.get("fixed_code"):
-        return int(exit_code(events) or data.get("check") == Check.FAILED or bool(data["cause"]))
-    mark = "\ufeff" if original.startswith(codecs.BOM_UTF8) else ""
+        return int(
+            exit_code(events) or data.get("check") == Check.FAILED or bool(data.get("cause"))
+        )
+    fixed = rewritten(original, path.name, data["fixed_code"])
     here, real = Path.cwd().resolve(), path.resolve()
     name = real.relative_to(here if real.is_relative_to(here) else real.anchor)
-    diff = Diff.between(mark + code, mark + data["fixed_code"], name.as_posix())
     if sys.stdout.isatty():
-        Printer(sys.stdout).draw([Shown(diff)])
+        Printer(sys.stdout).draw([Shown(shown_diff(code, data["fixed_code"], name.as_posix()))])
     else:
-        sys.stdout.buffer.write(diff.patch.encode())
+        # Latin-1 has a character for each byte, so the patch is in the file's own encoding.
+        parts = (it.decode("latin-1") for it in (original, fixed, os.fsencode(name.as_posix())))
+        sys.stdout.buffer.write(Diff.between(*parts).patch.encode("latin-1"))
     if write:
-        _replace(real, original, (mark + data["fixed_code"]).encode())
+        _replace(real, original, fixed)
         print(harmless(Phrase("cli.written", path=path).render(system_locale())), file=sys.stderr)
     return 0
 

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from mcp import types
+from mcp import MCPError, types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
@@ -36,9 +36,8 @@ def serve_mcp(assistant: Assistant) -> int:
         context: object, params: types.CallToolRequestParams
     ) -> types.CallToolResult:
         if params.name not in offered:
-            return _result(
-                Phrase("chat.no_such_tool", name=params.name).render(system_locale()), None
-            )
+            unknown = Phrase("chat.no_such_tool", name=params.name)
+            raise MCPError(types.INVALID_PARAMS, unknown.render(system_locale()))
         call, cancel = Call(params.name, params.arguments or {}), Cancel()
         turn = assistant.answer(
             Conversation(), "", call=call, locale=system_locale(), cancel=cancel

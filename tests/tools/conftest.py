@@ -17,6 +17,9 @@ class Warm:
         # A busy machine must not turn a quick program into one that timed out.
         self.runner = lambda program: runner(replace(program, seconds=program.seconds * 2))
 
+    def run(self, program, cancel):
+        return self.runner(program)
+
     def screening(self, cancel):
         return nullcontext(self.runner)
 

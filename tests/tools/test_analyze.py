@@ -253,6 +253,12 @@ def test_an_error_sent_after_code_takes_it_only_if_it_came_from_there(raised):
         assert ("code_snippet" in arguments) == related
 
 
+def test_a_file_with_cr_line_ends_is_shown_line_by_line(warm, events):
+    assert analyze(warm, code=TYPO.replace("\n", "\r")).fixed_code.count("\r") == 4
+    assert shown(events, Code)[0].code.split("\n")[1] == "    return word.uper()"
+    assert "\n+    return word.upper()\n" in shown(events, Diff)[0].patch
+
+
 def test_a_patch_names_the_file_that_the_traceback_does(context, raised, events):
     analyze(context, raised(TYPO, "cart.py"), TYPO)
     assert shown(events, Diff)[0].patch.startswith("--- a/cart.py\n")

@@ -7,6 +7,7 @@ from tools.analysis.report import Basis, Diagnosis, headline, where
 from tools.analysis.reproduction import as_traceback
 from tools.analysis.subject import Subject
 from tools.diagnosis.catalogue import explain
+from tools.diagnosis.parsers.log import LEVELS
 from tools.diagnosis.report import Traceback
 from tools.runtime.context import Context
 from tools.runtime.execution import Crash, Variable
@@ -48,9 +49,8 @@ def diagnose(
             cause = _placed(context, known.cause, error, traceback)
             return Diagnosis(traceback, cause, known.advice, basis, variables)
     error = traceback.root if wrapped else traceback
-    cause = context.say(
-        "analysis.unknown" if headline(error) else "analysis.cut_short", error=headline(error)
-    )
+    key = "logged" if error.error_type in LEVELS else "unknown" if headline(error) else "cut_short"
+    cause = context.say(f"analysis.{key}", error=headline(error))
     cause, place = _placed(context, cause, error, traceback), traceback.lead.place
     names = re.findall(r"(?<![\w.\"'])([a-z_]\w*)(?=[.\[,)])", place.source[:200] if place else "")
     if names:
@@ -89,7 +89,8 @@ def suspicions(context: Context, subject: Subject) -> list[Diagnosis]:
 def guess(context: Context, error: str, subject: Subject) -> None:
     """Stream the model's view. Without a model, what has been shown stands alone."""
     line = subject.line or 1
-    nearby = "\n".join(subject.code.split("\n")[max(line - 8, 0) : line + 4])
+    nearby = "\n".join(subject.excerpt(line - 7, line + 4))
+    error = subject.masker.text(error)
     request = context.say("analysis.guess_prompt", error=error[:800], code=nearby[:800])
     try:
         name = context.model.info.name

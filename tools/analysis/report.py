@@ -1,7 +1,7 @@
 """Laying out an explained error."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from typing import Literal
 
 from tools.analysis.subject import Subject
@@ -52,27 +52,28 @@ def explained(context: Context, diagnosis: Diagnosis, subject: Subject) -> Itera
     yield Text(lead if where(place) else diagnosis.cause, "lead")
     if subject.line:
         first = max(subject.line - AROUND, 1)
-        lines = subject.code.split("\n")[first - 1 : subject.line + AROUND]
+        lines = subject.excerpt(first, subject.line + AROUND)
         excerpt = "\n".join(line[:WIDEST].rstrip() for line in lines).rstrip()
         yield Code(excerpt, subject.language, first_line=first, marked_line=subject.line)
     elif place and place.source and diagnosis.traceback:
         line, language = place.line or 1, diagnosis.traceback.language
-        yield Code(place.source[:WIDEST], language, first_line=line, marked_line=line)
+        source = subject.masker.file(place.source, place.file)
+        yield Code(source[:WIDEST], language, first_line=line, marked_line=line)
     if subject.note:
         yield Text(subject.note.render(context.locale), "warning")
     if diagnosis.variables:
         header = tuple(context.say(f"analysis.{it}") for it in ("variable", "type", "value"))
-        yield Table(
-            header, tuple((it.name, it.type, it.value) for it in diagnosis.variables[:MOST_ROWS])
-        )
+        yield Table(header, tuple(map(astuple, diagnosis.variables[:MOST_ROWS])))
     yield Text(diagnosis.advice)
     basis = diagnosis.basis
     yield Badge(basis, context.say(f"analysis.{basis}"), context.say(f"analysis.{basis}_detail"))
 
 
-def background(context: Context, findings: Sequence[Finding], text: str) -> Iterator[Part]:
-    """The stack, and what else a long paste holds."""
-    first = findings[0].traceback
+def background(
+    context: Context, findings: Sequence[Finding], number: int, text: str
+) -> Iterator[Part]:
+    """The stack of the error that was explained, and what else a long paste holds."""
+    first = findings[number - 1].traceback
     if len(first.frames) > 1 or first.causes:
         chain = ("\n".join(_stack(context, it)) for it in (first, *first.causes[-MOST_ROWS:]))
         link = context.say(

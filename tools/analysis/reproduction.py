@@ -117,7 +117,7 @@ def why_not_reproduced(attempt: Attempt, subject: Subject) -> Phrase:
 def as_traceback(crash: Crash, subject: Subject) -> Traceback:
     own = subject.path or f"main.{languages.extension(subject.language)}"
     file = crash.file if crash.file in subject.files else own
-    lines = subject.files.get(file, subject.code).split("\n")
+    lines = with_line_feeds(subject.files.get(file, subject.code)).split("\n")
     source = "".join(lines[crash.line - 1 : crash.line]).strip() if crash.line else ""
     frames = (Frame(file, crash.line, source=source),) if crash.line else ()
     text = f"{crash.error_type}: {crash.message}"

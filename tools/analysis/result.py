@@ -8,7 +8,7 @@ from tools.analysis.report import Basis
 from tools.analysis.subject import Subject
 from tools.repair.bench import SYNTAX_ERRORS, Attempt
 from tools.repair.intent import Option
-from tools.repair.source import with_line_ends
+from tools.repair.source import with_line_ends, with_line_feeds
 from tools.runtime import languages
 from tools.runtime.context import Context
 from tools.runtime.model import Call
@@ -44,6 +44,9 @@ class Analysis(Result):
         return bool(self.cause or self.check)
 
     def view(self, context: Context) -> Iterator[Part]:
+        return map(self.subject.masker.part, self._parts(context))
+
+    def _parts(self, context: Context) -> Iterator[Part]:
         if self.fixed_code and self.before and self.after:
             reasons = (context.say(f"repair.{why}") for why in dict.fromkeys(self.after.whys))
             yield Text(context.say("analysis.fix", reasons=" ".join(reasons)), "lead")
@@ -63,7 +66,7 @@ class Analysis(Result):
         yield from self.closing
 
     def offer(self, context: Context) -> Offer | None:
-        if not self.ok:
+        if not self.ok and not self.notes:
             return Offer(context.say("analysis.which_error"), ())
         labels = [option.label.render(context.locale) for option in self.options]
         choices = [
@@ -85,8 +88,15 @@ class Analysis(Result):
         unnamed = f"main.{languages.extension(subject.language)}"
         path = subject.path or (named if is_source else unnamed)
         # A paste has lost its last line end, which the file that it came from will have.
-        end = "" if subject.path or subject.code.endswith("\n") else "\n"
-        return Diff.between(subject.code + end, code + end, path)
+        end = "" if subject.path or subject.code.endswith(("\n", "\r")) else "\n"
+        return shown_diff(subject.code + end, code + end, path)
+
+
+def shown_diff(before: str, after: str, path: str) -> Diff:
+    """To `patch`, a file with CR line ends is a single line, which no reader could follow."""
+    if "\n" not in before:
+        before, after = with_line_feeds(before), with_line_feeds(after)
+    return Diff.between(before, after, path)
 
 
 def _printed(context: Context, attempt: Attempt) -> str:

@@ -3,17 +3,22 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
+from tools.analysis.masking import Masker
 from tools.diagnosis.project import line_in, locate
 from tools.diagnosis.report import Frame, Traceback
+from tools.repair.source import with_line_feeds
 from tools.runtime import languages
 from tools.runtime.context import Context
 from tools.runtime.files import read_text
+from tools.runtime.languages import SCRIPTS
 from tools.runtime.request import Block
 from tools.runtime.translations import Phrase, Problem
 
+TOOL = "analyze_code_error"
 MOST_FILES = 200
 PYTHON_IMPORT = re.compile(r"^[ \t]*(?:from ([\w.]+) )?import \(?([\w., ]+)", re.M)
 SCRIPT_IMPORT = re.compile(r"""(?:from |import |require\()["'](\.[^"'\n]*)["']""")
@@ -34,29 +39,59 @@ class Subject:
     entry: str = ""
     note: Phrase | None = None
 
+    @cached_property
+    def masker(self) -> Masker:
+        return Masker((self.code, *self.files.values()))
+
+    def excerpt(self, first: int, last: int) -> list[str]:
+        """Those lines, fit to be shown."""
+        masked = self.masker.file(with_line_feeds(self.code), self.path)
+        return masked.split("\n")[max(first, 1) - 1 : last]
+
 
 def find_subject(context: Context, traceback: Traceback | None, code: str) -> Subject:
     focus, project = context.focus, context.services.project
     place = traceback.lead.place if traceback else None
     known = [*focus.files, *filter(None, [focus.block])]
     block = next((it for it in known if it.code == code), Block(code)) if code else None
-    if traceback and (not block or block.filename):
-        block = file_named_by(traceback, focus.files) or block
+    named = file_named_by(traceback, focus.files) if traceback else None
+    if named and (not block or block.filename not in ("", named.filename)):
+        block = named
+    if not block and project and traceback and place:
+        return _in_project(project, traceback.lead)
     if not block:
-        return (
-            _in_project(project, traceback.lead) if project and traceback and place else Subject()
+        outdated = (
+            traceback and focus.block and focus.tool == TOOL and speaks(traceback, focus.block)
         )
+        return Subject(note=Phrase("analysis.send_current") if outdated else None)
 
     spoken = traceback.language if traceback else ""
     language = block.language or languages.detect(block.code) or spoken or "python"
     if spoken in ("python", "javascript") and not block.filename and language != "typescript":
         # Broken code often borrows another language's habits, but the error knows its own.
         language = spoken
-    files = {it.filename: it.code for it in focus.files if block.filename and it is not block}
+    files = {it.filename: it.code for it in focus.files if it.filename != block.filename}
+    files = files if block.filename else {}
     outermost = _own_frames(traceback.lead)[:1] if traceback else []
     entry = next((name for it in outermost if (name := _name(it.file)) in files), "")
     line = line_in(block.code, place) if place else None
-    return Subject(block.code, language, block.filename, line, files, entry)
+    subject = Subject(block.code, language, block.filename, line, files, entry)
+    return (
+        replace(subject, note=Phrase("analysis.send_current"))
+        if _lacks(subject, place)
+        else subject
+    )
+
+
+def _lacks(subject: Subject, place: Frame | None) -> bool:
+    """It is the file that the error names, but no longer has the line that it quotes."""
+    same_file = place and _name(place.file) == _name(subject.path)
+    return bool(same_file and place and place.source and not subject.line)
+
+
+def speaks(traceback: Traceback, block: Block) -> bool:
+    spoken = {traceback.language, block.language} - {""}
+    return len(spoken) < 2 or spoken in ({*SCRIPTS}, {"c", "cpp"}, {"java", "kotlin"})
 
 
 def file_named_by(traceback: Traceback, files: Sequence[Block]) -> Block | None:

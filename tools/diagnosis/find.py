@@ -17,6 +17,7 @@ MARGIN = [Line(0, END)] * 4
 MOVED_ON = r"(?i)\bnow (?:i|it|this|there)\b|\b(?:and|but) now\b|^now\b|现在|又报|变成"
 # More errors than this are a log, not a story of attempts.
 MAX_ATTEMPTS = 10
+ENTRIES = (Weight.GRAVE_ENTRY, Weight.ENTRY)
 
 
 def find_errors(text: str) -> list[Finding]:
@@ -24,6 +25,9 @@ def find_errors(text: str) -> list[Finding]:
     lines = [*MARGIN, *clean(text), *MARGIN]
     repeats: dict[object, list[tuple[range, Report]]] = {}
     placed = [(_place(lines[it.start : it.stop]), it) for it in _reports(lines)]
+    # The entry with which a logger introduces a stack is no error of its own.
+    starts = {it.start for _, it in placed if it.weight not in ENTRIES}
+    placed = [(at, it) for at, it in placed if not (it.weight in ENTRIES and it.stop in starts)]
     for place, report in sorted(placed, key=lambda pair: (pair[0].start, pair[1].start)):
         repeats.setdefault(_identity(report.traceback), []).append((place, report))
     latest = _latest_attempt(text, [place for place, _ in placed])

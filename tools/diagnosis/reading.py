@@ -28,7 +28,9 @@ class Weight(IntEnum):
     ERROR = 0
     MESSAGE = 1
     SUMMARY = 2
-    WARNING = 3
+    GRAVE_ENTRY = 3
+    ENTRY = 4
+    WARNING = 5
 
 
 class Turn(IntEnum):
@@ -39,6 +41,7 @@ class Turn(IntEnum):
     LOCATED = 2
     LINE = 3
     LEFTOVER = 4
+    LAST = 5
 
 
 @dataclass(frozen=True)

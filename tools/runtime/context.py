@@ -94,7 +94,8 @@ class Context:
         """One warm process for many candidates; `None` where the language cannot be run."""
         try:
             sandbox = self.sandbox if language in RUNNABLE else None
-        except Problem:
+        except Problem as problem:
+            self.show(Text(problem.phrase.render(self.locale), "warning"))
             sandbox = None
         if sandbox and self.lent:
             yield self.lent

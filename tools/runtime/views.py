@@ -79,7 +79,9 @@ class Diff:
     @classmethod
     def between(cls, before: str, after: str, path: str) -> "Diff":
         old, new = (re.findall(r"[^\n]*\n|[^\n]+", text) for text in (before, after))
-        lines = difflib.unified_diff(old, new, f"a/{path}", f"b/{path}")
+        # Without a tab after it, `patch` takes a name to end at its first space.
+        end = "\t" if " " in path else ""
+        lines = difflib.unified_diff(old, new, f"a/{path}{end}", f"b/{path}{end}")
         unended = "\n\\ No newline at end of file\n"
         return cls("".join(line if line.endswith("\n") else line + unended for line in lines))
 

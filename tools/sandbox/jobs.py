@@ -19,6 +19,8 @@ from tools.sandbox.worker import OUTPUT_BYTES, Ending
 # Python stops itself at the deadline, which saves the worker. It is killed if that fails.
 GRACE_SECONDS = 0.25
 LIMITS = ("timeout", "memory", "output")
+# SIGKILL and SIGTERM, as Python reports them and as bubblewrap passes them on.
+KILLED = (-9, -15, 137, 143)
 FATAL = re.compile(r"^(\w+Error): (.*)\n\Z", re.M)
 OUT_OF_MEMORY = re.compile(r"out of memory|\bOOM\b|Fatal JavaScript invalid (size|array)")
 
@@ -97,6 +99,8 @@ def post_mortem(program: Program, ending: Ending) -> Report:
         return Report(obstacle=ending.limit)
     if ending.exit_code and OUT_OF_MEMORY.search(ending.stderr[-4000:]):
         return Report(obstacle="memory")
+    if ending.exit_code in KILLED:
+        return Report(obstacle="restart")
     last_words = FATAL.search(ending.stderr[-4000:])
     kind, message = last_words.groups() if last_words else ("SystemExit", str(ending.exit_code))
     crash = Crash(kind, message, file=main_file(program))

@@ -20,6 +20,7 @@ FILES = (
     "pyodide-lock.json",
     "python_stdlib.zip",
 )
+SNAPSHOT, SIZES = "snapshot.bin", "sizes.txt"
 SHA256 = "954eb75d95b607e94a2f40fafc7d7d7eaa76f66de95f99239ab7ed9ce89f348a"  # of FILES, joined
 DOWNLOAD_BYTES = 6_500_000
 SETUP_SECONDS = 900
@@ -37,35 +38,49 @@ def engine(cache_dir: Path, report: Report) -> Engine:
     recipe = hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()[:8]
     folder = cache_dir.resolve() / f"pyodide-{VERSION}-{recipe}"
     try:
-        if not folder.exists():
+        if not is_whole(folder):
             install(folder, report)
     except OSError as error:
         raise Problem("sandbox.unwritable", path=cache_dir, error=error.strerror) from error
-    if not all((folder / name).is_file() for name in (*FILES, "snapshot.bin")):
-        raise Problem("sandbox.damaged", path=folder)
     command = deno.command("pyodide.js", V8_FLAGS, READ_OWN_FOLDER)
     return Engine("Pyodide (Python 3.14)", command, deno.environment(), folder)
 
 
+def sizes(folder: Path) -> str:
+    return " ".join(str((folder / name).stat().st_size) for name in (*FILES, SNAPSHOT))
+
+
+def is_whole(folder: Path) -> bool:
+    try:
+        return (folder / SIZES).read_bytes() == sizes(folder).encode()
+    except FileNotFoundError:
+        return False
+
+
+def is_genuine(package: Path) -> bool:
+    present = (package / name for name in FILES if (package / name).is_file())
+    return hashlib.sha256(b"".join(map(Path.read_bytes, present))).hexdigest() == SHA256
+
+
 def install(folder: Path, report: Report) -> None:
-    """The folder appears whole or not at all, so first starts may overlap or be interrupted."""
+    """Each file appears whole, and their sizes last, so starts may overlap or be interrupted."""
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix="partial-") as scratch:
         staged = Path(scratch, "staged")
         staged.mkdir()
-        report(Status("downloading", "Pyodide", 0, DOWNLOAD_BYTES))
-        package = download(Path(scratch))
+        if not is_genuine(package := folder):
+            report(Status("downloading", "Pyodide", 0, DOWNLOAD_BYTES))
+            package = download(Path(scratch))
         report(Status("starting", "Pyodide"))
         for name in FILES:
             shutil.copyfile(package / name, staged / name)
         snapshot = deno.command("snapshot.js", V8_FLAGS, READ_OWN_FOLDER)
         memory = set_up(snapshot, deno.environment(), staged, "sandbox.no_start")
-        (staged / "snapshot.bin").write_bytes(memory)
-        try:
-            staged.rename(folder)
-        except OSError:
-            if not folder.exists():
-                raise
+        (staged / SNAPSHOT).write_bytes(memory)
+        (staged / SIZES).write_bytes(sizes(staged).encode())
+        folder.mkdir(exist_ok=True)
+        for name in (*FILES, SNAPSHOT, SIZES):
+            (staged / name).replace(folder / name)
 
 
 def download(scratch: Path) -> Path:
@@ -82,8 +97,7 @@ def download(scratch: Path) -> Path:
     )
     set_up(command, environment, scratch, "sandbox.no_download")
     package = next(scratch.glob(f"deno/npm/**/pyodide/{VERSION}"))
-    content = b"".join((package / name).read_bytes() for name in FILES)
-    if hashlib.sha256(content).hexdigest() != SHA256:
+    if not is_genuine(package):
         raise Problem("sandbox.wrong_download")
     return package
 

@@ -10,6 +10,15 @@ import signal
 import sys
 
 
+def kill_group(pid: int) -> None:
+    """The whole group, since bubblewrap's second process would wait for ever for the first."""
+    with contextlib.suppress(OSError):
+        if sys.platform == "win32":
+            os.kill(pid, signal.SIGTERM)
+        else:
+            os.killpg(pid, signal.SIGKILL)
+
+
 def main() -> None:
     watched: set[int] = set()
     for pid in map(int, sys.stdin):
@@ -18,8 +27,7 @@ def main() -> None:
         else:
             watched.discard(-pid)
     for pid in watched:
-        with contextlib.suppress(OSError):
-            os.kill(pid, getattr(signal, "SIGKILL", signal.SIGTERM))
+        kill_group(pid)
 
 
 if __name__ == "__main__":

@@ -22,6 +22,8 @@ STATEMENT = re.compile("(?!import|export|empty).*_statement|(lexical|variable)_d
 HOLDERS = re.compile("(expression|return|throw|for|for_in)_statement|variable_declarator")
 EXPRESSION = re.compile("(?!function).*_expression|template_string|object|array")
 LINES_ABOVE = 10
+MOST_NAMES = 100
+MOST_MARKS = 100_000
 
 
 def traced_lines(code: str, language: str) -> set[int]:
@@ -41,6 +43,9 @@ def with_variables(program: Program, run: Run, runner: Runner) -> Run:
     if program.files.get(crash.file, program.code) != program.code:
         return run
     code = _with_variable_marks(program.code, program.language, crash.line)
+    # Minified code has every expression on the failing line, and the marks would swamp it.
+    if len(code) > len(program.code) + MOST_MARKS:
+        return run
     again = runner(replace(program, code=code, probes=(), trace=False)).crash
     if not again or (again.error_type, again.line) != (crash.error_type, crash.line):
         return run
@@ -51,7 +56,7 @@ def _with_variable_marks(code: str, language: str, line: int) -> str:
     """An error that passes through `line` takes the variables named on or just above it along."""
     nearby = code.split("\n")[max(0, line - LINES_ABOVE) : line][::-1]
     names = json.dumps(
-        list(dict.fromkeys(re.findall(r"(?<![\w$.])[^\W\d][\w$]*", " ".join(nearby))))
+        list(dict.fromkeys(re.findall(r"(?<![\w$.])[^\W\d][\w$]*", " ".join(nearby))))[:MOST_NAMES]
     )
 
     def mark(node: "Node") -> tuple[str, str] | None:

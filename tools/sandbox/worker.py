@@ -20,6 +20,7 @@ from typing import IO
 import psutil
 
 from tools.runtime.translations import Problem
+from tools.sandbox.reaper import kill_group
 
 GUEST = Path(__file__).parent / "guest"
 OUTPUT_BYTES = 200_000
@@ -142,7 +143,8 @@ class Worker:
 
     def kill(self) -> None:
         """Safe from any thread, and more than once."""
-        self._process.kill()
+        if self.alive:
+            kill_group(self._process.pid)
         self._announce(-self._process.pid)
         self._process.wait()
         with contextlib.suppress(OSError):

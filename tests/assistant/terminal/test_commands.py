@@ -10,12 +10,13 @@ import sys
 from pathlib import Path
 
 import pytest
-from mcp import Client, StdioServerParameters
+from mcp import Client, MCPError, StdioServerParameters
 
 from assistant.settings import Settings
 
 APP = str(Path(__file__).parents[3] / "app.py")
 ERROR = 'Traceback (most recent call last):\n  File "报表.py", line 3, in f\nKeyError: 7\n'
+PICTURE = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\x01\0"
 BROKEN = "# 价格\nprices = [1, 2]\nprint(sum(prises))\n"
 
 
@@ -51,7 +52,7 @@ def test_diagnose_reads_a_log_as_windows_saves_it(granule, tmp_path):
 
 @pytest.mark.parametrize(
     ("piped", "code", "words"),
-    [("3 passed in 0.1s", 1, ""), ("", 2, "nothing to read"), (b"\x89PNG\xff", 2, "not UTF-8")],
+    [("3 passed in 0.1s", 1, ""), ("", 2, "nothing to read"), (PICTURE, 2, "not text")],
 )
 def test_diagnose_says_why_it_has_no_answer(granule, piped, code, words):
     result = granule("diagnose", piped=piped)
@@ -59,7 +60,7 @@ def test_diagnose_says_why_it_has_no_answer(granule, piped, code, words):
 
 
 @pytest.mark.parametrize(
-    ("encoding", "end"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-8", "\r")]
+    ("encoding", "end"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-8", "\r"), ("gbk", "\n")]
 )
 def test_fix_prints_a_patch_and_writes_only_when_told(granule, tmp_path, encoding, end):
     path, before = tmp_path / "价格.py", BROKEN.replace("\n", end).encode(encoding)
@@ -74,6 +75,17 @@ def test_fix_prints_a_patch_and_writes_only_when_told(granule, tmp_path, encodin
     assert granule("fix", path.name, "--write")[0] == 0
     assert (path.read_bytes(), path.stat().st_mode & 0o777) == (after, 0o750)
     assert granule("fix", path.name)[:2] == (0, "")
+
+
+def test_fix_mends_a_notebook_and_never_writes_a_guess(granule, tmp_path):
+    cell = {"cell_type": "code", "source": ["total = 3\n", "print(totl)"]}
+    notebook, script = tmp_path / "a.ipynb", tmp_path / "a.py"
+    notebook.write_text(before := json.dumps({"cells": [cell]}, indent=1))
+    assert granule("fix", notebook.name, "--write")[0] == 0
+    assert notebook.read_text() == before.replace("totl", "total")
+    script.write_text(unclear := "min_temp = 1\nprint(min_temp, max_temp)\n")
+    assert granule("fix", script.name, "--write")[:2] == (1, "")
+    assert script.read_text() == unclear
 
 
 def test_fix_runs_a_file_beside_what_it_imports(granule, tmp_path):
@@ -102,8 +114,8 @@ def test_an_export_to_an_impossible_place_is_explained(granule, tmp_path):
 
 
 def test_a_piped_chat_refuses_what_is_not_text(granule):
-    code, _, error = granule("chat", piped=b"\xff\n")
-    assert (code, "not UTF-8" in error) == (2, True)
+    code, _, error = granule("chat", piped=b"\0\1\2\3\xff\n")
+    assert (code, "not text" in error) == (2, True)
 
 
 def test_kill_ends_a_chat_on_a_screen(environment):
@@ -231,14 +243,16 @@ def test_an_editor_can_list_and_call_the_tools(environment):
     async def session():
         server = StdioServerParameters(command=sys.executable, args=[APP, "mcp"], env=environment)
         async with Client(server) as client:
+            with pytest.raises(MCPError) as refused:
+                await client.call_tool("search_wikipedia", {"query": "Lisp"})
             return (
                 {tool.name for tool in (await client.list_tools()).tools},
                 await client.call_tool("analyze_code_error", {"code_snippet": BROKEN}),
                 await client.call_tool("calculate", {"expression": "1/0"}),
-                await client.call_tool("search_wikipedia", {"query": "Lisp"}),
+                refused.value,
             )
 
     names, fixed, failed, refused = asyncio.run(session())
     assert "run_code" in names and "search_wikipedia" not in names
     assert fixed.structured_content["fixed_code"] == BROKEN.replace("prises", "prices")
-    assert (fixed.is_error, failed.is_error, refused.is_error) == (False, True, True)
+    assert (fixed.is_error, failed.is_error, refused.code) == (False, True, -32602)

@@ -122,9 +122,9 @@ def test_a_choice_is_a_button(tab):
 
 
 def test_dropped_files(tab):
-    tab.drop("照片.png", b"\x89PNG\xff")
+    tab.drop("照片.png", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\x01\0")
     tab.send("look at this")
-    expect(tab.toast).to_contain_text("照片.png is not UTF-8")
+    expect(tab.toast).to_contain_text("照片.png is not text")
     expect(tab.box).to_have_value("look at this")
     tab.press("照片.png")
 

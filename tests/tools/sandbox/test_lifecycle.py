@@ -1,8 +1,10 @@
+import os
 import shutil
 import socket
 import subprocess
 import sys
 import threading
+from contextlib import closing
 from pathlib import Path
 
 import psutil
@@ -12,7 +14,8 @@ from assistant.settings import Settings
 from tools.runtime.cancel import Cancel, Stopped
 from tools.runtime.execution import Program
 from tools.runtime.translations import Problem
-from tools.sandbox import open_sandbox, pyodide
+from tools.sandbox import jobs, open_sandbox, pyodide
+from tools.sandbox.worker import Ending, Engine, Worker
 
 ENDLESS = Program("while True: pass", seconds=600)
 PARENT = """
@@ -53,14 +56,17 @@ def test_no_process_outlives_a_killed_parent():
         while not any(child.status() == psutil.STATUS_RUNNING for child in children):
             pass
         parent.kill()
-    left = children
+    assert children
+    assert not outlasting(children)
+
+
+def outlasting(left):
     for _ in range(300):
         _, left = psutil.wait_procs(left, timeout=0.1)
         # Without an init process that reaps them, the dead stay listed.
         if not (left := [it for it in left if is_working(it)]):
             break
-    assert children
-    assert not left
+    return left
 
 
 def is_working(process):
@@ -94,6 +100,29 @@ def test_once_installed_it_starts_offline_from_any_folder(sandbox, dead_mirror, 
     statuses = []
     open_sandbox(cache, None, statuses.append).close()
     assert not statuses
+
+
+def test_a_truncated_snapshot_is_rebuilt_offline(sandbox, dead_mirror, tmp_path):
+    installed = pyodide.engine(Settings().cache_dir, print).folder
+    copy = shutil.copytree(installed, tmp_path / installed.name)
+    os.truncate(copy / pyodide.SNAPSHOT, 1000)
+    with closing(open_sandbox(tmp_path, None, print)) as rebuilt:
+        assert rebuilt.run(Program("print(6 * 7)", seconds=30), Cancel()).stdout == "42\n"
+
+
+def test_a_worker_that_was_killed_is_not_the_programs_fault():
+    run = jobs.decode(Program("print(1)"), Ending("", "", exit_code=-9))
+    assert (run.outcome, run.crash) == ("unavailable", None)
+
+
+def test_killing_a_worker_ends_the_process_that_it_had_forked():
+    started = []
+    engine = Engine("sh", ("sh", "-c", "sleep 600 & wait"), {"PATH": os.environ["PATH"]})
+    worker = Worker(engine, started.append)
+    while not (children := psutil.Process(started[0]).children()):
+        pass
+    worker.kill()
+    assert not outlasting(children)
 
 
 def test_a_wrong_interpreter_is_explained(run_natively, tmp_path):
