@@ -1,8 +1,12 @@
 """Errors over several turns. The tool is named, so that only its reading is tested."""
 
+from dataclasses import replace
+
 import pytest
 
-from tests.assistant.test_turn import chat  # noqa: F401
+from assistant.build import build
+from assistant.settings import Settings
+from tests.assistant.test_turn import Chat
 from tools.runtime.request import Block
 from tools.runtime.views import fenced
 
@@ -21,8 +25,8 @@ ZeroDivisionError: division by zero"""
 
 
 @pytest.fixture
-def fix(request):
-    talk = request.getfixturevalue("chat")
+def fix(context):
+    talk = Chat(replace(build(Settings(backend="none")), services=context.services))
 
     def say(text, **options):
         talk.say(text, tool="analyze_code_error", **options)

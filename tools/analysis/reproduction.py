@@ -16,11 +16,12 @@ from tools.repair.bench import SYNTAX_ERRORS, Attempt, Bench
 from tools.repair.source import Source, lines_of, with_line_feeds
 from tools.runtime import languages
 from tools.runtime.context import Context
-from tools.runtime.execution import Crash, Runner
+from tools.runtime.execution import Crash, Outcome, Runner
 from tools.runtime.languages import RUNNABLE
 from tools.runtime.translations import Phrase
 from tools.runtime.views import Check
 
+PATIENCE = 8.0
 NAMED = re.compile(r"(?<=')\w[^'\n]*(?=')(?!'\w)|^[\w$.]+(?= is not (?:defined|a function))")
 # Before Python 3.14 a name in an annotation had to exist, so the sandbox is made to look at them.
 READ_ANNOTATIONS = """
@@ -59,6 +60,14 @@ def first_run(
     # Only a fresh run reports JavaScript's variables.
     fresh = runner and language != "python" and users_code
     attempt = (replace(bench, runner=context.run) if fresh else bench).attempt(code)
+    if (
+        reported
+        and attempt.run.outcome is Outcome.TIMEOUT
+        and not reproduces(attempt, reported, subject)
+    ):
+        # It got as far as an error for the user, so it may only need longer here.
+        bench = replace(bench, seconds=PATIENCE)
+        attempt = bench.attempt(code)
     if attempt.crash.error_type in SYNTAX_ERRORS:
         bench = replace(bench, newer_syntax=False)
     if attempt.works and reported and reported.error_type == "NameError" and language == "python":

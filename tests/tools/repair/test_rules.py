@@ -28,7 +28,6 @@ FILES = sorted((Path(__file__).parents[3] / "benchmarks" / "cases").glob("fixes-
 CASES = [json.loads(line) for path in FILES for line in path.read_bytes().splitlines()]
 # These need the model, or have more than one reasonable fix.
 OPEN = {
-    "b-001",
     "b-028",
     "b-042",
     "b-050",
@@ -43,7 +42,6 @@ OPEN = {
     "c-068",
     "c-076",
     "d-043",
-    "d-046",
     "d-054",
     "d-056",
 }

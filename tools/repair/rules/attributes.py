@@ -6,9 +6,11 @@ from collections.abc import Iterator
 
 from tools.repair.fault import Fault, first_statement, parameters
 from tools.repair.registry import guess, rule
+from tools.repair.source import lines_of
 from tools.repair.spelling import is_misspelling, near_misses
 
 MISSING = r"^AttributeError: (?!'NoneType').* has no attribute '(\w+)'"
+GROWING = {r"\.append\(": "[]", r"\.add\(": "set()", r"\[.*\] = ": "{}", r" \+= 1\b": "0"}
 SPECIAL = ["__init__", "__str__", "__repr__", "__len__", "__iter__", "__next__", "__eq__", "__lt__"]
 
 
@@ -38,6 +40,14 @@ def attribute_never_stored(fault: Fault, found: re.Match[str]) -> Iterator[str]:
                     yield source.before(line, f"super().__init__({', '.join(shared)})")
         if name in parameters(init) and len(re.findall(rf"\b{name}\b", source.text(init))) == 1:
             yield source.before(line, f"self.{name} = {name}")
+        # It is only ever added to, so it starts empty.
+        never_set = not re.search(rf"\b{name} ?= ", source.masked) and name not in parameters(init)
+        for use, empty in GROWING.items():
+            if never_set and re.search(rf"self\.{name}{use}", source.masked):
+                indent, after = source.indent(line), lines_of(init).stop
+                code = source.splice(source.added(after, indent, f"self.{name} = {empty}"))
+                stored = re.findall(r"self\.(\w+) =", source.masked)
+                yield guess(code, unless=not near_misses(name, stored))
 
 
 @rule("key", r"^AttributeError: 'dict' object has no attribute '(\w+)'")
@@ -76,3 +86,11 @@ def wrong_kind_of_container(fault: Fault, found: re.Match[str]) -> Iterator[str]
             yield source.replace(origin.value, "set()" if found[2] == "add" else "[]")
         elif isinstance(origin.value, ast.Tuple) and found[1] == "tuple":
             yield source.replace(origin.value, f"[{text[1:-1] if text[0] == '(' else text}]")
+
+
+@rule("type", r"^TypeError: list indices must be .*not str", rank=2)
+def empty_list_for_dictionary(fault: Fault, _: re.Match[str]) -> Iterator[str]:
+    for use in fault.nodes(ast.Subscript):
+        for origin in fault.origins(use.value):
+            if fault.source.text(origin.value) == "[]" and fault.value(use.value) == []:
+                yield fault.source.replace(origin.value, "{}")

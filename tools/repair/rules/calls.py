@@ -99,7 +99,7 @@ def misspelt_keyword_argument(fault: Fault, found: re.Match[str]) -> Iterator[st
 @rule(
     "call",
     r"'(builtin_function_or_method|method|function|method_descriptor)'"
-    r"|not (method|func|built)|a coroutine",
+    r"|not \"?(method|func|built)|a coroutine",
 )
 def function_not_called(fault: Fault, _: re.Match[str]) -> Iterator[str]:
     source = fault.source

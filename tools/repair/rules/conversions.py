@@ -166,5 +166,7 @@ def description_not_text(fault: Fault, found: re.Match[str]) -> Iterator[str]:
 def other_separators_in_date(fault: Fault, found: re.Match[str]) -> Iterator[str]:
     separators, fields = re.split(r"[A-Za-z0-9]+", found[1]), re.findall(r"%\w", found[2])
     if len(separators) == len(fields) + 1:
+        if re.match(r"\d{4}\D", found[1]) and {*fields[:3]} == {"%Y", "%m", "%d"}:
+            fields[:3] = "%Y", "%m", "%d"
         meant = "".join(map("".join, zip(separators, [*fields, ""], strict=True)))
         yield fault.source.code.replace(found[2], meant, 1)

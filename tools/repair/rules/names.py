@@ -142,6 +142,9 @@ def _stands_for(fault: Fault, typed: str, meant: str) -> bool:
     # Half a rename leaves one name that is never set and a like one that is never read.
     if meant in unread and (short <= long or is_misspelling(typed, meant)):
         return True
+    items = [fault.source.text(it.target) for it in fault.loops if isinstance(it, ast.For)]
+    if meant in items and meant.startswith(typed) and meant.isalpha():
+        return True
     # `item` beside `items`, or `sub` beside `subtotal`, may be a variable that was never set.
     extended = typed.startswith(meant) or meant.startswith(typed)
     plural = meant == f"{typed}s" and any(it.id == meant for it in _looped_over(fault))
