@@ -16,6 +16,7 @@ from assistant.settings import Settings
 
 APP = str(Path(__file__).parents[3] / "app.py")
 ERROR = 'Traceback (most recent call last):\n  File "报表.py", line 3, in f\nKeyError: 7\n'
+AS_BYTES = "surrogateescape"
 PICTURE = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\x01\0"
 BROKEN = "# 价格\nprices = [1, 2]\nprint(sum(prises))\n"
 
@@ -34,7 +35,7 @@ def granule(environment, tmp_path):
         done = subprocess.run(
             command, input=piped, capture_output=True, env=environment, cwd=tmp_path, timeout=300
         )
-        return done.returncode, done.stdout.decode(), done.stderr.decode()
+        return done.returncode, done.stdout.decode(errors=AS_BYTES), done.stderr.decode()
 
     return run
 
@@ -68,7 +69,7 @@ def test_fix_prints_a_patch_and_writes_only_when_told(granule, tmp_path, encodin
     path.write_bytes(before)
     code, patch, _ = granule("fix", path.name)
     assert (code, path.read_bytes()) == (0, before)
-    subprocess.run(["git", "apply"], input=patch.encode(), cwd=tmp_path, check=True)
+    subprocess.run(["git", "apply"], input=patch.encode(errors=AS_BYTES), cwd=tmp_path, check=True)
     assert path.read_bytes() == after
     path.write_bytes(before)
     path.chmod(0o750)
