@@ -19,6 +19,7 @@ from assistant.terminal.chat import chat
 from assistant.terminal.printer import harmless, show_downloads, system_locale
 from assistant.turn import Assistant
 from tools.runtime.translations import Problem
+from tools.runtime.validation import reason_for
 
 
 def flag_of(name: str) -> str:
@@ -108,7 +109,7 @@ def read_settings(flags: Mapping[str, object], environment: Mapping[str, str]) -
             flag=flag_of(name),
             variable=variable_of(name),
             value=fault["input"],
-            fault=fault["msg"],
+            fault=reason_for(fault),
         ) from error
 
 

@@ -44,7 +44,12 @@ MIGRATIONS: list[Migration] = [
         "CREATE INDEX turns_by_chat ON turns (chat)",
         "CREATE INDEX turns_by_parent ON turns (parent)",
         "CREATE INDEX events_by_turn ON events (turn)",
-    ]
+    ],
+    [
+        # A turn that was redone stays, behind the turn that now stands in its place.
+        "ALTER TABLE turns ADD COLUMN replaced_by INTEGER REFERENCES turns ON DELETE CASCADE",
+        "CREATE INDEX turns_by_replacement ON turns (replaced_by, chat)",
+    ],
 ]
 
 
@@ -68,10 +73,13 @@ class Sent:
 
 @dataclass(frozen=True)
 class Turn:
+    """`replaced` holds the turns in whose place this one stands, oldest first."""
+
     id: int
     chat: str
     sent: Sent
     events: tuple[Event, ...] = ()
+    replaced: tuple["Turn", ...] = ()
 
     @property
     def done(self) -> Done | None:
@@ -85,29 +93,39 @@ class History:
     def __init__(self, data_dir: Path) -> None:
         self.path = data_dir / "chats.db"
 
-    def add(self, chat: str, sent: Sent, *, redo: int | None = None) -> Turn:
-        """Append to `chat`, or to a new one if there is none such.
+    def add(
+        self,
+        chat: str,
+        sent: Sent,
+        *,
+        title: str = "",
+        redo: int | None = None,
+        after: int | None = None,
+    ) -> Turn:
+        """Append to `chat`, or to a new one named `title` if there is none such.
 
-        With `redo`, go on from where that turn began. It is replaced only if it is the chat's last.
+        Go on from the last turn, from the turn `after`, or from where the turn `redo` began.
+        The new turn stands in the place of `redo` if that is the chat's last.
         """
         with self._open(write=True) as db:
             now = time.time()
             if not db.execute("UPDATE chats SET updated = ? WHERE id = ?", (now, chat)).rowcount:
-                chat = secrets.token_hex(8)
-                db.execute("INSERT INTO chats VALUES (?, ?, ?)", (chat, _title_of(sent), now))
+                chat, redo, after = secrets.token_hex(8), None, None
+                title = _shortened(title or sent.text) or "…"
+                db.execute("INSERT INTO chats VALUES (?, ?, ?)", (chat, title, now))
             (last,) = db.execute("SELECT max(id) FROM turns WHERE chat = ?", (chat,)).fetchone()
-            parent = last
-            if redo is not None:
-                parent = _row(db, chat, redo)["parent"]
-                if redo == last:
-                    db.execute("DELETE FROM turns WHERE id = ?", (redo,))
+            parent = _row(db, chat, redo)["parent"] if redo else after or last
             files = _files().dump_json(sent.files).decode()
             added = db.execute(
                 """INSERT INTO turns (chat, parent, created, tool, text, files)
                 VALUES (?, ?, ?, ?, ?, ?)""",
                 (chat, parent, now, sent.tool, sent.text, files),
             )
-            return Turn(added.lastrowid or 0, chat, sent)
+            id = added.lastrowid or 0
+            if redo and redo == last:
+                replace = "UPDATE turns SET replaced_by = ?1 WHERE id = ?2 OR replaced_by = ?2"
+                db.execute(replace, (id, redo))
+            return Turn(id, chat, sent, replaced=_turns(db, chat, id))
 
     def record(self, turn: int, events: Sequence[Event], conversation: str | None = None) -> None:
         """Append events. Those of a turn that was deleted meanwhile are dropped."""
@@ -132,15 +150,20 @@ class History:
             conversation: str | None = db.execute(select, (turn,)).fetchone()[0]
             return conversation
 
+    def conversation_after(self, turn: int) -> str | None:
+        """The state that the turn left, if it finished."""
+        select = "SELECT max(conversation) FROM turns WHERE id = ?"
+        with self._open() as db:
+            conversation: str | None = db.execute(select, (turn,)).fetchone()[0]
+            return conversation
+
     def turns(self, chat: str, skip: int = 0) -> list[Turn]:
         """Oldest first, less the first `skip`."""
-        select = "SELECT id, tool, text, files FROM turns WHERE chat = ? ORDER BY id LIMIT ?, -1"
         with self._open() as db:
-            rows = db.execute(select, (chat, skip)).fetchall()
-            return [Turn(row["id"], chat, _sent(row), _events(db, row["id"])) for row in rows]
+            return list(_turns(db, chat, None, skip))
 
     def length(self, chat: str) -> int:
-        count = "SELECT count(*) FROM turns WHERE chat = ?"
+        count = "SELECT count(*) FROM turns WHERE chat = ? AND replaced_by IS NULL"
         with self._open() as db:
             return int(db.execute(count, (chat,)).fetchone()[0])
 
@@ -208,12 +231,15 @@ def _events(db: sqlite3.Connection, turn: int) -> tuple[Event, ...]:
     return tuple(_event().validate_json(row["event"]) for row in rows)
 
 
-def _title_of(sent: Sent) -> str:
-    """The first line that says something; a Python traceback says it in its last."""
-    lines = [line for line in sent.text.splitlines() if line.strip() and line[:3] != "```"]
-    if lines and lines[0].startswith("Traceback"):
-        lines = [line for line in lines[1:] if not line[0].isspace()] or lines
-    return _shortened(lines[0] if lines else ", ".join(file.filename for file in sent.files)) or "…"
+def _turns(
+    db: sqlite3.Connection, chat: str, replaced_by: int | None, skip: int = 0
+) -> tuple[Turn, ...]:
+    select = """SELECT id, tool, text, files FROM turns
+        WHERE chat = ? AND replaced_by IS ? ORDER BY id LIMIT ?, -1"""
+    return tuple(
+        Turn(row["id"], chat, _sent(row), _events(db, row["id"]), _turns(db, chat, row["id"]))
+        for row in db.execute(select, (chat, replaced_by, skip)).fetchall()
+    )
 
 
 def _shortened(title: str) -> str:

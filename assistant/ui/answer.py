@@ -19,6 +19,10 @@ from tools.runtime.views import Text
 STORE_SECONDS = 0.5
 
 
+def restored(state: str | None) -> Conversation:
+    return Conversation.model_validate_json(state) if state else Conversation()
+
+
 class Answer:
     """`stored` turns true once all of it is in the history. `Done` is shown only after that."""
 
@@ -46,8 +50,7 @@ class Answer:
             self.finished.set()
 
     def _write(self, assistant: Assistant) -> None:
-        before = self._history.conversation_before(self.turn.id)
-        conversation = Conversation.model_validate_json(before) if before else Conversation()
+        conversation = restored(self._history.conversation_before(self.turn.id))
         sent = self.turn.sent
         batch: list[Event] = []
         stored_at = time.monotonic()
@@ -61,13 +64,20 @@ class Answer:
         ):
             batch.append(event)
             if isinstance(event, Done):
-                self._history.record(self.turn.id, batch, conversation.model_dump_json())
+                self._history.record(self.turn.id, batch, self._state_left(event, conversation))
                 self.stored = True
             self._show(event)
             due = isinstance(event, ToolCall) or time.monotonic() - stored_at > STORE_SECONDS
             if due and not self.stored:
                 self._history.record(self.turn.id, batch)
                 batch, stored_at = [], time.monotonic()
+
+    def _state_left(self, done: Done, conversation: Conversation) -> str:
+        """A retry that was stopped leaves the chat where the earlier answer did."""
+        retried = [it for it in self.turn.replaced[-1:] if it.sent.text == self.turn.sent.text]
+        undone = retried and done.outcome == "stopped"
+        earlier = self._history.conversation_after(retried[0].id) if undone else None
+        return earlier or conversation.model_dump_json()
 
     def _show(self, event: Event) -> None:
         self.turn = replace(self.turn, events=(*self.turn.events, event))

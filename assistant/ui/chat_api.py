@@ -7,7 +7,7 @@ from fastapi import APIRouter, Body
 from fastapi.responses import HTMLResponse, PlainTextResponse
 from pydantic import Base64Bytes, BaseModel, ConfigDict, Field
 
-from assistant.history import Chat, Sent
+from assistant.history import Chat, History, Sent
 from assistant.models import available_models, picked
 from assistant.turn import Transcript
 from assistant.ui.caller import Caller, Calling
@@ -32,12 +32,26 @@ class Upload(BaseModel):
         return Block(text, languages.canonical(path.suffix), path.name)
 
 
+class SentFile(BaseModel):
+    """A file of an earlier message, which stays attached while that message is edited."""
+
+    chat: str
+    turn: int
+    index: int = Field(ge=0)
+
+    def block(self, history: History) -> Block:
+        files = history.sent(self.chat, self.turn).files
+        if self.index >= len(files):
+            raise Problem("page.gone")
+        return files[self.index]
+
+
 class Message(BaseModel):
-    """`redo` sends that turn again, with its own text and files unless others are given."""
+    """`redo` is the turn that this message replaces. Without `text`, that turn is sent again."""
 
     chat: str = ""
     text: str | None = None
-    files: list[Upload] = []
+    files: list[Upload | SentFile] = []
     tool: str = ""
     redo: int | None = None
 
@@ -52,23 +66,30 @@ class Preferences(BaseModel):
     debug: bool = False
 
 
+@routes.get("/alive")
+def alive() -> None:
+    """Succeeds if the gate lets the caller in."""
+
+
 @routes.post("/messages")
 def send(message: Message, caller: Calling) -> dict[str, str]:
-    workspace = caller.workspace
-    first = workspace.history.sent(message.chat, message.redo) if message.redo else Sent("")
-    attached = tuple(upload.block() for upload in message.files) or first.files
-    if message.text is None:
-        sent = Sent(first.text, attached, message.tool or first.tool)
-    else:
-        sent = Sent(message.text, attached, message.tool)
+    workspace, chat, locale = caller.workspace, message.chat, caller.locale
+    if message.redo and message.text is None:
+        return {"chat": workspace.send_again(chat, message.redo, locale, message.tool).chat}
+    attached = tuple(
+        it.block() if isinstance(it, Upload) else it.block(workspace.history)
+        for it in message.files
+    )
+    sent = Sent(message.text or "", attached, message.tool)
     if not sent.text.strip() and not sent.files:
         raise Problem("page.blank_message")
-    return {"chat": workspace.send(message.chat, sent, caller.locale, message.redo).chat}
+    return {"chat": workspace.send(chat, sent, locale, message.redo).chat}
 
 
-@routes.get("/chats/{chat}/turns/{turn}", response_class=PlainTextResponse)
-def sent_text(chat: str, turn: int, caller: Calling) -> str:
-    return caller.workspace.history.sent(chat, turn).text
+@routes.get("/chats/{chat}/turns/{turn}")
+def sent_message(chat: str, turn: int, caller: Calling) -> dict[str, object]:
+    sent = caller.workspace.history.sent(chat, turn)
+    return {"text": sent.text, "files": [file.filename for file in sent.files]}
 
 
 @routes.post("/chats/{chat}/stop")
@@ -94,7 +115,7 @@ def delete(chat: str, caller: Calling) -> None:
 @routes.get("/chats/{chat}/markdown", response_class=PlainTextResponse)
 def export(chat: str, caller: Calling) -> str:
     pieces = [f"# {_find(chat, caller).title}"]
-    for turn in caller.workspace.turns(chat):
+    for turn in (it for last in caller.workspace.turns(chat) for it in (*last.replaced, last)):
         answer = Transcript()
         for event in turn.events:
             answer.add(event)

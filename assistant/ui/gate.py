@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import cast
 from urllib.parse import parse_qs
 
+from fastapi.exceptions import RequestValidationError
 from starlette.concurrency import run_in_threadpool
 from starlette.middleware.base import BaseHTTPMiddleware, RequestResponseEndpoint
 from starlette.requests import Request
@@ -26,6 +27,7 @@ from assistant.ui.visitors import Visitors
 from assistant.ui.workspace import Workspace
 from tools.runtime.context import explain
 from tools.runtime.translations import Locale, Problem
+from tools.runtime.validation import reason_for
 
 FILES = re.compile(r"/(assets|static|page)/.*|/theme\.css|/manifest\.json")
 # Gradio has many more routes (uploads, files, a proxy, monitoring). The page needs none of them.
@@ -128,6 +130,9 @@ class Gate(BaseHTTPMiddleware):
 
 
 async def as_response(request: Request, error: Exception) -> Response:
+    if isinstance(error, RequestValidationError):
+        fault = error.errors()[0]
+        error = Refused(422, "page.invalid", field=fault["loc"][-1], fault=reason_for(fault))
     status = error.status if isinstance(error, Refused) else 400
     return JSONResponse({"problem": explain(error).render(request.state.locale)}, status)
 

@@ -3,7 +3,8 @@
 import itertools
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
 from typing import Any, Literal, NamedTuple
 
 from markupsafe import Markup
@@ -14,7 +15,7 @@ from assistant.ui.fairness import Wait
 from assistant.ui.markup import macros, markdown
 from tools.runtime.events import Exchange, Prose, Question, Shown, Stage, ToolCall, ToolResult
 from tools.runtime.translations import Locale, Phrase
-from tools.runtime.views import Badge, Check, Code, LargerModel
+from tools.runtime.views import Badge, Check, Code, Diff, LargerModel
 
 ChatMessage = dict[str, Any]
 
@@ -51,21 +52,44 @@ class Drawing:
             message("user", draw.sent(self.turn)),
             message("assistant", draw.answer(self, list(self._body()), stages)),
             *self._steps(),
-            message("assistant", draw.footer(self, stages)),
+            message("assistant", draw.footer(self, stages) + Markup().join(self._replaced())),
         ]
+
+    def _replaced(self) -> Iterator[Markup]:
+        """Earlier answers, folded. The latest that succeeded is open if this one did not."""
+        draw = macros("turn", self.locale)
+        answered = [it for it in (*self.turn.replaced, self.turn) if _is_answered(it)]
+        for turn in reversed(self.turn.replaced):
+            parts = list(replace(self, turn=turn, last=False)._body())
+            edited = (turn.sent.text, turn.sent.files) != (
+                self.turn.sent.text,
+                self.turn.sent.files,
+            )
+            unfolded = not self.is_open and answered[-1:] == [turn]
+            yield draw.replaced(turn, parts, edited, unfolded)
 
     def _body(self) -> Iterator[Markup]:
         draw = macros("parts", self.locale)
         sandbox = self.assistant.services.sandbox.value
 
-        def code(part: Code) -> Markup:
-            return Markup(draw.code(part, not sandbox or part.language in sandbox.languages))
+        def code(part: Code, change: Diff | None = None) -> Markup:
+            runnable = not sandbox or part.language in sandbox.languages
+            return Markup(
+                draw.code(part, runnable, PurePosixPath(change.path).name if change else "")
+            )
 
         def models_code(text: str, language: str) -> Markup:
             badge = Badge(Check.UNCHECKED, self._say("runtime.unchecked"), self._say("page.unrun"))
             return code(Code(text, language, badge))
 
-        visible = (it for it in self.turn.events if isinstance(it, Prose | Shown | Question))
+        # A tool that changes code shows the diff, then the whole of what it made.
+        change = None
+        visible = (
+            it
+            for it in self.turn.events
+            if isinstance(it, Prose | Shown | Question)
+            or (isinstance(it, ToolCall) and not it.parent)
+        )
         for _, run in itertools.groupby(visible, type):
             events = list(run)
             if prose := "".join(it.delta for it in events if isinstance(it, Prose)):
@@ -74,8 +98,13 @@ class Drawing:
                 match event:
                     case Question():
                         yield draw.question(event, self.last)
+                    case ToolCall():
+                        change = None
+                    case Shown(part=Diff() as change):
+                        yield draw.diff(change)
                     case Shown(part=Code() as part):
-                        yield code(part)
+                        yield code(part, change)
+                        change = None
                     case Shown(part=LargerModel()) if self.assistant.settings.shared:
                         pass
                     case Shown(part=part):
@@ -124,3 +153,7 @@ class Drawing:
 
     def _say(self, key: str, **values: object) -> str:
         return Phrase(key, **values).render(self.locale)
+
+
+def _is_answered(turn: Turn) -> bool:
+    return bool(turn.done and turn.done.outcome == "answered")

@@ -1,17 +1,22 @@
 """Starting the page, saying where it is, and stopping it."""
 
+import logging
 import secrets
 import socket
+import tempfile
 import threading
 import time
 import webbrowser
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 import gradio as gr
 import uvicorn
 from fastapi import FastAPI
+from fastapi.exceptions import RequestValidationError
 from fastapi.staticfiles import StaticFiles
 from gradio import networking
 
@@ -56,6 +61,7 @@ def running(assistant: Assistant) -> Iterator[Gate]:
     with (
         listen(settings.host, settings.port) as listener,
         closing(Visitors(assistant, password)) as visitors,
+        tempfile.TemporaryDirectory(prefix="granule-") as scratch,
     ):
         port = listener.getsockname()[1]
         names = own_names(settings.host)
@@ -69,7 +75,7 @@ def running(assistant: Assistant) -> Iterator[Gate]:
                 tell("sharing.password", password=password)
             if settings.share:
                 try:
-                    link = _open_tunnel(names[0], port)
+                    link = _open_tunnel(names[0], port, Path(scratch))
                 except Exception as error:
                     tell("sharing.no_tunnel", error=str(error).partition("\n")[0], url=gate.url)
                 else:
@@ -78,15 +84,18 @@ def running(assistant: Assistant) -> Iterator[Gate]:
             yield gate
 
 
-def _open_tunnel(host: str, port: int) -> str:
+def _open_tunnel(host: str, port: int, scratch: Path) -> str:
     """The public host name that now leads here."""
+    # Gradio would write this under `.gradio/` in the working folder, which may be read-only.
+    networking.CERTIFICATE_PATH = str(scratch / "certificate.pem")
     url = networking.setup_tunnel(host, port, secrets.token_urlsafe(32), None, None)
     return urlsplit(url).netloc
 
 
 def application() -> FastAPI:
     """Mounted, not launched: `launch(share=True)` serves a page that loads scripts from a CDN."""
-    app = FastAPI(openapi_url=None, exception_handlers={Problem: as_response, 500: as_response})
+    handlers: dict[Any, Any] = dict.fromkeys([Problem, RequestValidationError, 500], as_response)
+    app = FastAPI(openapi_url=None, exception_handlers=handlers)
     app.include_router(chat_api.routes)
     app.include_router(snippet_api.routes)
     app.mount("/page", StaticFiles(packages=[("assistant.ui", "static")]))
@@ -117,5 +126,7 @@ def _serving(gate: Gate, listener: socket.socket) -> Iterator[None]:
     finally:
         # Open streams end with their answers, and the server waits for them.
         gate.visitors.stop()
+        # One that is idle or slow is then cut off on purpose, which uvicorn would log as a crash.
+        logging.getLogger("uvicorn.error").setLevel(logging.CRITICAL)
         server.should_exit = True
         thread.join()

@@ -9,11 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from assistant.history import History, Sent, Turn
+from assistant.message import read_message
 from assistant.turn import Assistant
-from assistant.ui.answer import Answer
+from assistant.ui.answer import Answer, restored
 from assistant.ui.fairness import Line, Wait
 from assistant.ui.limits import Limits, Refused
 from assistant.ui.picker import Picker
+from assistant.ui.titles import title_of
 from tools.library import Library
 from tools.runtime.cancel import Cancel
 from tools.runtime.loading import Loader
@@ -62,20 +64,47 @@ class Workspace:
     def wait(self) -> Wait | None:
         return next(filter(None, (line.queue.wait_of(line.visitor) for line in self._lines)), None)
 
-    def send(self, chat: str, sent: Sent, locale: Locale, redo: int | None = None) -> Turn:
+    def send(
+        self,
+        chat: str,
+        sent: Sent,
+        locale: Locale,
+        redo: int | None = None,
+        after: int | None = None,
+    ) -> Turn:
         """Store the message, then answer it in the background."""
+        title = "" if self.history.chat(chat) else title_of(sent, self.assistant.tools, locale)
         with self._lock:
             if len(self.open_answers) >= self.limits.open_answers:
                 raise Refused(429, "sharing.too_many_answers")
             self.limits.messages.spend()
             self.check_room()
-            answer = Answer(self.history.add(chat, sent, redo=redo), self.history, locale)
+            turn = self.history.add(chat, sent, title=title, redo=redo, after=after)
+            answer = Answer(turn, self.history, locale)
             earlier = [it for it in self.open_answers if it.turn.chat == chat]
             self._answers = [*(it for it in self._answers if not it.stored), answer]
         for replaced in (it for it in earlier if it.turn.id == redo):
             replaced.cancel.set()
         threading.Thread(target=answer.write, args=[self.assistant, earlier], daemon=True).start()
         return answer.turn
+
+    def send_again(self, chat: str, turn: int, locale: Locale, tool: str = "") -> Turn:
+        """Answer a turn's message again, with `tool` if one is given.
+
+        A tool that takes code, picked under code that the answer brought, is meant for that code.
+        """
+        sent, picked = self.history.sent(chat, turn), self.assistant.tools.get(tool)
+        if picked and picked.pasted and not picked.needs_words and self._brought_code(turn, sent):
+            return self.send(chat, Sent(f"/{picked.command or tool}"), locale, after=turn)
+        return self.send(chat, replace(sent, tool=tool or sent.tool), locale, redo=turn)
+
+    def _brought_code(self, turn: int, sent: Sent) -> bool:
+        before = restored(self.history.conversation_before(turn)).focus.block
+        after = restored(self.history.conversation_after(turn)).focus.block
+        if after in (None, before):
+            return False
+        message = read_message(sent.text, sent.files)
+        return message.inline or not message.blocks
 
     def turns(self, chat: str, skip: int = 0) -> list[Turn]:
         """As stored, but with all that has been written so far."""

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from assistant.conversation import Conversation
-from assistant.history import History, Sent
-from tests.browser import APP, TRACEBACK
+from assistant.history import MIGRATIONS, History, Sent
+from tests.browser import APP
 from tools.runtime import events, views
 from tools.runtime.request import Block
 from tools.runtime.translations import Problem
@@ -52,9 +52,10 @@ def test_a_turn_comes_back_with_every_event(history):
     assert (stored.sent, stored.events, stored.done) == (SENT, EVENTS, EVENTS[-1])
 
 
-def test_a_version_1_file_opens(history):
+@pytest.mark.parametrize("version", range(1, len(MIGRATIONS) + 1))
+def test_a_file_of_each_version_opens(history, version):
     with closing(sqlite3.connect(history.path)) as db:
-        db.executescript(Path(__file__).with_name("chats_v1.sql").read_text("utf-8"))
+        db.executescript(Path(__file__).with_name(f"chats_v{version}.sql").read_text("utf-8"))
     (chat,) = history.chats()
     (stored,) = history.turns(chat.id)
     assert (stored.sent, stored.events) == (SENT, EVENTS)
@@ -71,7 +72,26 @@ def test_redoing_replaces_only_the_last_turn_and_starts_from_before_it(history):
         assert history.conversation_before(turn.id) == before
     assert [turn.sent.text for turn in history.turns(chat)] == ["a", "b", "c2", "b2"]
     with pytest.raises(Problem, match="no longer here"):
-        history.add(chat, Sent("c3"), redo=c.id)
+        history.add(answered(history, "", "another").chat, Sent("c3"), redo=c.id)
+
+
+def test_replaced_turns_stay_behind_the_one_in_their_place(history):
+    turn = answered(history, "", "a")
+    for text in ("b", "c"):
+        turn = answered(history, turn.chat, text, redo=turn.id)
+    (stored,) = history.turns(turn.chat)
+    assert [(it.sent.text, it.done.outcome) for it in stored.replaced] == [
+        ("a", "answered"),
+        ("b", "answered"),
+    ]
+    assert history.length(turn.chat) == 1
+    history.delete(turn.chat)
+    assert b"after a" not in history.path.read_bytes()
+
+
+def test_an_edit_whose_chat_is_gone_begins_a_new_one(history):
+    turn = history.add("gone", Sent("a" * 500), redo=7)
+    assert history.chat(turn.chat).title == "a" * 79 + "…"
 
 
 def test_an_unfinished_turn_is_passed_over(history):
@@ -89,19 +109,6 @@ def test_search_needs_every_word_and_ignores_case(history):
     for query in ("什么", "äRGER my", "文件.py"):
         assert [chat.title for chat in history.chats(query)] == ["My title"]
     assert history.chats("什么 another") == history.chats("%") == history.chats("language") == []
-
-
-@pytest.mark.parametrize(
-    ("sent", "title"),
-    [
-        (Sent(TRACEBACK), "ZeroDivisionError: division by zero"),
-        (Sent("\n```python\nx  = 1\n```"), "x = 1"),
-        (Sent("", SENT.files), "文件.py"),
-        (Sent("a" * 500), "a" * 79 + "…"),
-    ],
-)
-def test_a_chat_is_named_after_its_first_message(history, sent, title):
-    assert history.chat(history.add("", sent).chat).title == title
 
 
 def test_deleting_leaves_no_text_on_disk(history, tmp_path):

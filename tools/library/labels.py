@@ -50,7 +50,7 @@ def labelled(draft: Draft) -> Draft:
     return Draft.of(
         code=draft.code,
         language=draft.language or languages.detect(sample),
-        title=draft.title or _title(sample),
+        title=draft.title or title_of_code(sample),
         category=draft.category or next(iter(found), NO_TOPIC),
         tags=draft.tags or [tag[:TITLE_WIDTH] for tag in (found[:2] + modules)[:MOST_TAGS]],
         created=draft.created,
@@ -65,7 +65,7 @@ def _topics_in(code: str) -> list[str]:
     return sorted(filter(counts.get, counts), key=lambda name: -counts[name])
 
 
-def _title(code: str) -> str:
+def title_of_code(code: str) -> str:
     """The opening comment, or else the first name defined, or else the first real line."""
     lines = [line for line in code.splitlines() if line.strip() and not line.startswith("#!")]
     comments = COMMENT.findall("\n".join(lines[:3]))

@@ -17,6 +17,7 @@ from pydantic import (
 
 from tools.runtime import languages
 from tools.runtime.translations import Problem
+from tools.runtime.validation import reason_for
 
 MAX_CODE = 1_000_000
 MAX_LABEL = 200
@@ -75,7 +76,8 @@ class Draft(BaseModel):
             fault = error.errors()[0]
             if fault["type"] == "string_pattern_mismatch":
                 raise Problem("snippets.blank") from error
-            raise Problem("snippets.invalid", field=fault["loc"][0], fault=fault["msg"]) from error
+            reason = reason_for(fault)
+            raise Problem("snippets.invalid", field=fault["loc"][0], fault=reason) from error
 
     @model_validator(mode="before")
     @classmethod

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
 from tools.runtime.request import Request
 from tools.runtime.translations import Problem
+from tools.runtime.validation import reason_for
 
 if TYPE_CHECKING:
     from tools.runtime.context import Context
@@ -78,8 +79,9 @@ class Tool(Generic[R]):
         try:
             valid = self.parameters.model_validate(given)
         except ValidationError as error:
-            faults = "; ".join(f"{fault['loc'][0]}: {fault['msg']}" for fault in error.errors())
-            raise Problem("runtime.bad_arguments", tool=self.name, faults=faults) from error
+            fault = error.errors()[0]
+            values = {"tool": self.name, "name": fault["loc"][0], "fault": reason_for(fault)}
+            raise Problem("runtime.bad_arguments", **values) from error
         return {name: value for name, value in valid if name in given}
 
     def __call__(self, context: "Context", **arguments: Any) -> R:

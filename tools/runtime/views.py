@@ -85,6 +85,12 @@ class Diff:
         unended = "\n\\ No newline at end of file\n"
         return cls("".join(line if line.endswith("\n") else line + unended for line in lines))
 
+    @property
+    def path(self) -> str:
+        """The file that it changes."""
+        named = re.search(r'^\+\+\+ "?b/([^\t\n"]*)', self.patch, re.M)
+        return named[1] if named else ""
+
     def markdown(self) -> str:
         return fenced(self.patch, "diff")
 

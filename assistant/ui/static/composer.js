@@ -1,20 +1,28 @@
 // The message box: its keys, pastes, dropped files and draft.
 
+import { storeDrafts, storedDrafts } from "./drafts.js";
 import { asUpload, pickFiles } from "./files.js";
 import { phrase, reporting, request } from "./server.js";
-import { byId, openChat, view } from "./view.js";
+import { byId, drawn, openChat, view } from "./view.js";
 
 // A textarea that holds more than this makes every keystroke slow.
 const LONG_PASTE = 30_000;
 
-// Files as `{name, content}`, and long pastes as `{name, text}`.
-let attached = [];
-let editedTurn = null;
+// `attached` holds files as `{name, content}`, those of a sent message as `{name, chat, turn, index}`,
+// and long pastes as `{name, text}`. `edits` is `{chat, turn}`, and `touched` says that it was changed.
+const BLANK = { text: "", attached: [], edits: null, touched: false };
+
+let draft = BLANK;
+// What was in the box when Edit was pressed.
+let aside = BLANK;
+// Drafts that were sent, until the server has them.
+const underway = new Set();
 let recalled = { back: 0, text: "" };
 let sending = Promise.resolve();
+let restoring;
 
 /** Send in order, so that a quick second message finds the chat that the first one began. */
-export function send(message) {
+function post(message) {
   const sent = sending.then(async () => {
     const response = await request("POST", "messages", { chat: view.chat, ...message });
     openChat((await response.json()).chat);
@@ -23,86 +31,127 @@ export function send(message) {
   return sent;
 }
 
-export function prepare() {
+/** For a button, whose work is not done until the page shows the message. */
+export const send = (message) => post(message).then(drawn);
+
+export async function prepare() {
   document.documentElement.lang = byId("message").lang;
-  fill(sessionStorage.getItem("draft") ?? "");
+  await (restoring ??= restore());
+  draw();
 }
 
-function fill(text) {
+async function restore() {
+  const [inBox = BLANK, setAside = BLANK, ...unsent] = await storedDrafts();
+  aside = setAside;
+  fill(merged(...unsent, inBox, draft));
+  if (draft.edits?.chat !== view.chat) leaveEdit();
+}
+
+const merged = (...drafts) => ({
+  text: drafts.map(({ text }) => text).filter(Boolean).join("\n"),
+  attached: drafts.flatMap(({ attached }) => attached),
+  edits: drafts.find(({ edits }) => edits)?.edits ?? null,
+  touched: drafts.some(({ touched }) => touched),
+});
+
+/** The draft as a new message. An edit that changed nothing is not worth keeping. */
+const ownWords = () => (draft.edits && !draft.touched ? BLANK : { ...draft, edits: null });
+
+const store = () => reporting(() => storeDrafts([draft, aside, ...underway]));
+
+function draw() {
   const box = byId("text");
-  box.value = text;
-  box.dispatchEvent(new Event("input", { bubbles: true }));
-  // On a phone, focus would raise the keyboard over the answer.
-  if (matchMedia("(hover)").matches) box.focus();
-}
-
-function setAttached(items) {
-  attached = items;
-  const chips = items.map(({ name }, index) => {
+  if (box.value !== draft.text) box.value = draft.text;
+  box.classList.toggle("multiline", draft.text.includes("\n"));
+  box.style.height = "auto";
+  box.style.height = `${box.scrollHeight}px`;
+  const chips = draft.attached.map(({ name }, index) => {
     const chip = byId("chip").content.querySelector("button").cloneNode(true);
     chip.querySelector("span").textContent = name;
     chip.dataset.index = index;
     return chip;
   });
   byId("attached").replaceChildren(...chips);
+  byId("editing").hidden = !draft.edits;
+  byId("aside").hidden = !aside.text && !aside.attached.length;
+  store();
 }
 
-function setEdited(turn) {
-  editedTurn = turn;
-  byId("editing").hidden = !turn;
+function change(changes) {
+  draft = { ...draft, ...changes, touched: true };
+  draw();
 }
+
+function fill(next) {
+  draft = next;
+  draw();
+  // On a phone, focus would raise the keyboard over the answer.
+  if (matchMedia("(hover)").matches) byId("text").focus();
+}
+
+/** Bring back what was set aside, after any `kept` draft. */
+function resume(kept = BLANK) {
+  const next = merged(kept, aside);
+  aside = BLANK;
+  fill(next);
+}
+
+const leaveEdit = () => draft.edits && resume(ownWords());
 
 const asPaste = (text) => ({ name: `${phrase("pasted")} · ${Math.ceil(text.length / 1000)} KB`, text });
 
+const asDraft = (text) => (text.length > LONG_PASTE ? { ...BLANK, attached: [asPaste(text)] } : { ...BLANK, text });
+
 async function addFiles(files) {
   const uploads = await Promise.all([...files].map(asUpload));
-  setAttached([...attached, ...uploads]);
+  change({ attached: [...draft.attached, ...uploads] });
 }
 
-async function load(turn) {
-  const text = await (await request("GET", `chats/${view.chat}/turns/${turn}`)).text();
-  const long = text.length > LONG_PASTE;
-  setAttached([...attached.filter((item) => !item.text), ...(long ? [asPaste(text)] : [])]);
-  fill(long ? "" : text);
-}
+const sentIn = async ({ chat, turn }) => (await request("GET", `chats/${chat}/turns/${turn}`)).json();
 
 async function recall() {
-  const back = byId("text").value ? recalled.back + 1 : 1;
+  const before = draft;
+  const back = draft.text ? recalled.back + 1 : 1;
   const turn = [...document.querySelectorAll(".sent")].at(-back)?.dataset.turn;
   if (!turn) return;
-  await load(turn);
-  recalled = { back, text: byId("text").value };
+  const { text } = await sentIn({ chat: view.chat, turn });
+  if (draft !== before) return;
+  fill({ ...asDraft(text), edits: draft.edits });
+  recalled = { back, text: draft.text };
+}
+
+async function deliver(sent) {
+  const text = [sent.text, ...sent.attached.map((item) => item.text)].filter(Boolean).join("\n");
+  underway.add(sent);
+  resume();
+  try {
+    await post({ text, files: sent.attached.filter((item) => !item.text), redo: sent.edits?.turn });
+  } catch (error) {
+    if (sent.edits) [aside, draft] = [merged(aside, ownWords()), BLANK];
+    fill(merged(sent, draft));
+    throw error;
+  } finally {
+    underway.delete(sent);
+    store();
+  }
 }
 
 export const actions = {
-  async submitMessage() {
-    const [typed, items, redo] = [byId("text").value, attached, editedTurn];
-    if (!typed.trim() && !items.length) return;
-    const text = [typed, ...items.map((item) => item.text)].filter(Boolean).join("\n");
-    fill("");
-    setAttached([]);
-    setEdited(null);
-    try {
-      await send({ text, files: items.filter((item) => !item.text), redo });
-    } catch (error) {
-      fill([typed, byId("text").value].filter(Boolean).join("\n"));
-      setAttached([...items, ...attached]);
-      setEdited(redo);
-      throw error;
-    }
+  // It does not wait, so that the next message can follow at once.
+  submitMessage() {
+    if (draft.text.trim() || draft.attached.length) reporting(() => deliver(draft));
   },
   async edit(button) {
-    const { turn } = button.closest("[data-turn]").dataset;
-    await load(turn);
-    setEdited(turn);
+    const edits = { chat: view.chat, turn: button.closest("[data-turn]").dataset.turn };
+    const { text, files } = await sentIn(edits);
+    const attached = files.map((name, index) => ({ name, ...edits, index }));
+    if (view.chat !== edits.chat) return;
+    aside = merged(aside, ownWords());
+    fill(merged({ ...BLANK, attached, edits }, asDraft(text)));
   },
-  cancelEdit() {
-    setEdited(null);
-    setAttached([]);
-    fill("");
-  },
+  cancelEdit: () => resume(),
   attach: async () => addFiles(await pickFiles({ multiple: true })),
-  detach: (chip) => setAttached(attached.toSpliced(chip.dataset.index, 1)),
+  detach: (chip) => change({ attached: draft.attached.toSpliced(chip.dataset.index, 1) }),
   stop: () => sending.then(() => view.chat && request("POST", `chats/${view.chat}/stop`)),
 };
 
@@ -115,17 +164,13 @@ document.addEventListener("keydown", (event) => {
   } else if (target.id === "text" && key === "Enter" && !event.shiftKey) {
     event.preventDefault();
     target.form.requestSubmit();
-  } else if (target.id === "text" && key === "ArrowUp" && !attached.length) {
+  } else if (target.id === "text" && key === "ArrowUp" && !draft.attached.length) {
     if (!target.value || target.value === recalled.text) reporting(recall);
   }
 });
 
 document.addEventListener("input", ({ target }) => {
-  if (target.id !== "text") return;
-  target.classList.toggle("multiline", target.value.includes("\n"));
-  target.style.height = "auto";
-  target.style.height = `${target.scrollHeight}px`;
-  sessionStorage.setItem("draft", target.value);
+  if (target.id === "text") change({ text: target.value });
 });
 
 document.addEventListener("paste", (event) => {
@@ -133,7 +178,7 @@ document.addEventListener("paste", (event) => {
   const text = event.clipboardData.getData("text");
   if (text.length > LONG_PASTE) {
     event.preventDefault();
-    setAttached([...attached, asPaste(text)]);
+    change({ attached: [...draft.attached, asPaste(text)] });
   } else if (!text) {
     reporting(() => addFiles(event.clipboardData.files));
   }
@@ -149,4 +194,4 @@ document.addEventListener("drop", (event) => {
   reporting(() => addFiles(event.dataTransfer.files));
 });
 
-document.addEventListener("chatchange", () => setEdited(null));
+document.addEventListener("chatchange", leaveEdit);

@@ -43,6 +43,6 @@ export async function deleteChat({ dataset }) {
 // A selection that is dragged past the edge also ends in a click on the backdrop.
 let pressed;
 document.addEventListener("pointerdown", ({ target }) => (pressed = target));
-document.addEventListener("click", ({ target, detail }) => {
-  if (target.id === "dialog" && target === pressed && detail === 1) close();
+document.addEventListener("click", ({ target }) => {
+  if (target.id === "dialog" && target === pressed) close();
 });

@@ -5,7 +5,10 @@ import { checkSize } from "./server.js";
 export function pickFiles(options) {
   const input = Object.assign(document.createElement("input"), { type: "file", ...options });
   input.click();
-  return new Promise((resolve) => input.addEventListener("change", () => resolve([...input.files])));
+  return new Promise((resolve, reject) => {
+    input.onchange = () => resolve([...input.files]);
+    input.oncancel = () => reject(new DOMException("", "AbortError"));
+  });
 }
 
 /** The bytes as they are: only the server decides whether they are text. */

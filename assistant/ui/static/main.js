@@ -3,6 +3,9 @@
 import * as answers from "./answers.js";
 import * as composer from "./composer.js";
 import * as dialogs from "./dialogs.js";
+import { toggleSide } from "./drawer.js";
+import * as login from "./login.js";
+import { once } from "./once.js";
 import * as picker from "./picker.js";
 import { adjustScroll } from "./scroll.js";
 import { reporting } from "./server.js";
@@ -10,16 +13,16 @@ import * as sidebar from "./sidebar.js";
 import * as snippets from "./snippets.js";
 import { byId, connect, openChat, show } from "./view.js";
 
-const actions = { ...answers, ...composer.actions, ...dialogs, ...picker, ...sidebar, ...snippets };
+const actions = { ...answers, ...composer.actions, ...dialogs, ...login, ...picker, ...sidebar, ...snippets, toggleSide };
 
 function act(element) {
   element.closest(".menu")?.hidePopover();
-  reporting(() => actions[element.dataset.action](element));
+  reporting(() => once(element, () => actions[element.dataset.action](element)));
 }
 
 /** Gradio calls this once it can take `follow` events. */
 export function start(follow, watch) {
-  watch("value", composer.prepare);
+  watch("value", () => reporting(composer.prepare));
   connect(follow);
   const changes = { subtree: true, childList: true, attributeFilter: ["aria-label"] };
   new MutationObserver(afterDrawing).observe(byId("main"), changes);
@@ -36,7 +39,6 @@ function afterDrawing() {
 document.addEventListener("click", ({ target }) => {
   const button = target.closest("button[data-action]");
   if (button) act(button);
-  else if (target.closest("#main")) document.body.classList.remove("side-open");
 });
 
 document.addEventListener("submit", (event) => {

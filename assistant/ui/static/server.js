@@ -1,5 +1,6 @@
 // Talking to the server, and telling the user how that went.
 
+import { askForLogin } from "./login.js";
 import { byId } from "./view.js";
 
 const TOAST_MILLISECONDS = 8000;
@@ -13,9 +14,9 @@ export async function request(method, path, body) {
   const headers = { "Content-Type": "application/json" };
   const response = await fetch(`/api/${path}`, { method, headers, body: json }).catch(() => null);
   if (response?.ok) return response;
-  if (response?.status === 401) location.reload();
+  if (response?.status === 401 && (await askForLogin())) return request(method, path, body);
   const refusal = await response?.json().catch(() => null);
-  throw new Error(refusal?.problem ?? refusal?.detail?.[0]?.msg ?? phrase("offline"));
+  throw new Error(refusal?.problem ?? phrase("offline"));
 }
 
 export function checkSize(bytes) {
@@ -26,7 +27,7 @@ export async function reporting(work) {
   try {
     await work();
   } catch (error) {
-    toast(error.message, { tone: "warning" });
+    if (error.name !== "AbortError") toast(error.message, { tone: "warning" });
   }
 }
 

@@ -4,11 +4,6 @@ import { asUpload, pickFiles, saveAs } from "./files.js";
 import { request, toast } from "./server.js";
 import { byId, openChat, show, view } from "./view.js";
 
-export function toggleSide() {
-  const narrow = matchMedia("(width < 800px)").matches;
-  document.body.classList.toggle(narrow ? "side-open" : "side-closed");
-}
-
 export function newChat() {
   openChat("");
   byId("text").focus();

@@ -1,6 +1,5 @@
 """The chat in Chromium: answers, steps, keys and files."""
 
-import re
 import threading
 
 from playwright.sync_api import expect
@@ -67,7 +66,7 @@ def test_code_is_highlighted_and_comes_back_exactly(serve, open_tab, context):
     tab.press("Copy")
     expect(tab.toast).to_contain_text("Copied")
     assert tab.page.evaluate("navigator.clipboard.readText()") == code
-    assert tab.download("Download") == ("code.py", code.encode())
+    assert tab.download("Download") == ("x.py", code.encode())
     assert tab.download("Download patch") == ("change.patch", diff.patch.encode())
 
 
@@ -111,6 +110,9 @@ def test_retry_edit_and_another_tool(tab, script):
     expect(tab.answers).to_have_text(["Threads share memory.", "Sum."])
     said = [it.content for it in script.prompts[-1].messages if it.role == "user"]
     assert said == [QUESTION, "20+22"]
+    earlier = tab.page.locator(".replaced")
+    expect(earlier).to_contain_text(["it crashed", "42", "1+1"])
+    expect(earlier.last.locator(".balloon")).to_be_hidden()
 
 
 def test_a_choice_is_a_button(tab):
@@ -174,18 +176,16 @@ def test_an_answer_goes_on_through_a_reload_and_stays_in_its_own_chat(tab, scrip
     assert tab.outcome == "answered"
 
 
-def test_a_chinese_phone_gets_chinese_and_nothing_overflows(serve, open_tab):
-    tab = open_tab(serve().url, locale="zh-CN", viewport={"width": 390, "height": 800})
-    expect(tab.ask(f"```python\n{DIVIDE}```\n{TRACEBACK}")).to_contain_text(
-        re.compile("calc.py:2.*[零0]")
-    )
-    for part in (tab.answer, tab.sent, tab.box, tab.page.locator("#status header")):
-        box = part.bounding_box()
-        assert 0 <= box["x"] <= box["x"] + box["width"] <= 390
-    tab.press("对话和代码片段")
-    tab.press("新对话")
-    expect(tab.page.locator(".welcome")).to_contain_text("今天在写什么")
-    expect(tab.page.locator("#side")).to_be_hidden()
+def test_a_long_fix_shows_its_diff_and_downloads_under_its_own_name(tab):
+    code = "".join(f"print({number})\n" for number in range(20)) + "if True\n    print('end')\n"
+    tab.drop("报表 2.py", code.encode())
+    answer = tab.ask("/analyze_code_error")
+    expect(answer.locator(".t-added")).to_have_text(["+if True:"])
+    whole = answer.locator(".changed pre")
+    expect(whole).to_be_hidden()
+    assert tab.download("Download") == ("报表 2.py", code.replace("True", "True:").encode())
+    tab.press("Show the whole program (22 lines)")
+    expect(whole).to_be_visible()
 
 
 def test_markup_in_any_text_stays_text_and_fetches_nothing(tab, script):

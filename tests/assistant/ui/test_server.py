@@ -1,21 +1,25 @@
 """Starting, sharing and stopping the page."""
 
+import logging
 import re
 import signal
 import socket
 import socketserver
+import sys
 import threading
-from contextlib import suppress
+from contextlib import ExitStack, closing, suppress
 
 import psutil
 import pytest
-from gradio import networking
+from gradio import networking, tunneling
+from gradio.networking import setup_tunnel
 from playwright.sync_api import expect
 
 from assistant.ui.addresses import listen
 from assistant.ui.server import running
-from tests.browser import granule
+from tests.browser import follow, granule
 from tests.ollama_server import free_port
+from tests.web_server import WebServer
 from tools.runtime.translations import Problem
 
 
@@ -71,6 +75,42 @@ def test_visitors_use_the_link_and_queue_only_for_the_model(link, serve, open_ta
     expect(ann.page.locator("#shelf a")).to_have_count(1)
 
 
+def test_gradios_own_tunnel_code_leaves_the_working_folder_alone(serve, monkeypatch, tmp_path):
+    client, working = tmp_path / "frpc", tmp_path / "working"
+    # This stand-in names the link after the certificate that it was given.
+    client.write_text(
+        f"#!{sys.executable}\nimport sys\n"
+        "print(f'start proxy success: https://{open(sys.argv[-1]).read()}.example')"
+    )
+    client.chmod(0o700)
+    working.mkdir()
+    monkeypatch.chdir(working)
+    monkeypatch.setattr(networking, "setup_tunnel", setup_tunnel)
+    monkeypatch.setattr(tunneling, "BINARY_PATH", str(client))
+    with closing(WebServer()) as broker:
+        broker.routes["/"] = [{"host": "127.0.0.1", "port": broker.server_port, "root_ca": "pem"}]
+        monkeypatch.setattr(networking, "GRADIO_API_SERVER", broker.url)
+        assert "pem.example" in serve(share=True).hosts
+    tunneling.CURRENT_TUNNELS.pop().kill()
+    assert list(working.iterdir()) == []
+
+
+def test_stopping_with_visitors_prints_nothing(
+    assistant_with, open_tab, connect, script, capfd, caplog
+):
+    script.will_say("A process has")
+    script.flowing.clear()
+    with ExitStack() as unfinished, running(assistant_with(share=True, password="chosen")) as gate:
+        ann, bob = open_tab(gate.url, "chosen"), connect(gate, "chosen")
+        ann.send("/ask What is a process?")
+        expect(ann.answer).to_contain_text("A process has")
+        # A stream that was opened after its last event never ends.
+        follow(bob, "bob")
+        unfinished.enter_context(bob.stream("GET", "/gradio_api/queue/data?session_hash=bob"))
+    assert capfd.readouterr().err == ""
+    assert [it.getMessage() for it in caplog.records if it.levelno >= logging.WARNING] == []
+
+
 def test_a_failed_tunnel_is_reported_and_the_page_stays_up(serve, connect, capsys):
     gate = serve(share=True, password="chosen")
     printed = capsys.readouterr().out
@@ -115,6 +155,7 @@ def test_a_kill_loses_nothing_and_the_open_tab_goes_on_after_a_restart(tmp_path,
 
     with granule(*flags) as (child, url):
         tab.page.reload()
+        expect(tab.box).to_have_value("/calc 1+2")
         expect(tab.answers).to_contain_text(["42", "not finished"])
         expect(tab.steps).to_contain_text(["calculate", "run_code"])
         tab.send("/run\n```python\nwhile True: pass\n```")
