@@ -1,22 +1,33 @@
 """Answers one message: settles the open question, then gets each intent its arguments."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from assistant.caller import Caller
-from assistant.conversation import OpenRequest
-from assistant.intent import ANALYZE, CALCULATE, DOUBTFUL, Intent, Interpreter, request_from
+from assistant.conversation import Attempt, OpenRequest
+from assistant.driver import Driver
+from assistant.intent import (
+    ANALYZE,
+    CALCULATE,
+    DELETE,
+    DOUBTFUL,
+    GENERATE,
+    SURE,
+    Intent,
+    Interpreter,
+    request_from,
+)
 from assistant.message import Message
 from assistant.recalling import with_snippet
 from assistant.replies import reply, tool_label
 from assistant.routing.examples import Remark
 from assistant.saving import SAVE
+from assistant.subject import Mention, as_words
 from tools.calculator import is_arithmetic
 from tools.runtime.loading import Loader
 from tools.runtime.model import Call
-from tools.runtime.request import Request
+from tools.runtime.request import UNCLEAR, Request
 from tools.runtime.result import Choice, Offer
 from tools.runtime.tool import Tool
 from tools.runtime.translations import Problem, phrases_of
@@ -33,28 +44,63 @@ class Dialogue:
     def __init__(self, caller: Caller, router: "Loader[Router]", model_routes: bool) -> None:
         self.caller, self.router, self.model_routes = caller, router, model_routes
         self.tools, self.context, self.chat = caller.tools, caller.context, caller.conversation
-        self.waiting = self.chat.open_request
+        self.waiting, self.driver = self.chat.open_request, Driver(caller)
 
     def respond(self, message: Message, chosen: Call | str = "") -> None:
         """`chosen` is the call, tool or `Remark` that the user picked, if they did."""
         choices, service = self.chat.choices, self.chat.asks_for
         self.chat.open_request, self.chat.choices, self.chat.asks_for = None, [], ""
+        unfinished = self.chat.unfinished
+        self.chat.unfinished = Attempt(message, chosen, self.waiting)
+        self.chat.note_work()
         choice = None if chosen else self._picked(message, choices)
-        if isinstance(chosen, Call):
-            self.caller.call(chosen, "user")
-        elif choice and choice.call:
+        if choice and choice.call:
             self.chat.allowed |= {service} - {""}
-            self.caller.call(choice.call, "user")
+            self._attempt(Attempt(message, choice.call, None))
         elif choice:
             self.context.show(Text(self.context.say("chat.dropped")))
         else:
-            for intent in [self._commanded(chosen, message)] if chosen else self._intents(message):
-                if not self.caller.halted:
-                    self._carry_out(intent)
+            self._attempt(self.chat.unfinished, unfinished)
+        if not self.caller.failed:
+            self.chat.unfinished = None
+
+    def _attempt(self, attempt: Attempt, unfinished: Attempt | None = None) -> None:
+        self.chat.unfinished, self.waiting = attempt, attempt.waiting
+        message, chosen = attempt.message, attempt.chosen
+        if isinstance(chosen, Call):
+            self.caller.call(chosen, "user")
+            return
+        self._recall(message)
+        intents = [self._commanded(chosen, message)] if chosen else self._intents(message)
+        if unfinished and (resumed := self._resumed(unfinished, intents[0])):
+            self._attempt(resumed)
+            return
+        for intent in intents:
+            if not self.caller.halted:
+                self._carry_out(intent)
+
+    def _resumed(self, unfinished: Attempt, intent: Intent) -> Attempt | None:
+        """What "try again", or "in Go instead", makes of a request that got no answer."""
+        if intent.label == Remark.RETRY:
+            return unfinished
+        was_for_code = self.chat.focus.tool == GENERATE and not self.chat.digressed
+        if not (was_for_code and intent.label == GENERATE and intent.request.follows_up):
+            return None
+        earlier, more = unfinished.message, intent.request
+        text, prose = f"{earlier.text}\n{more.text}", f"{earlier.prose}\n{more.prose}"
+        return Attempt(replace(earlier, text=text, prose=prose), GENERATE, None)
+
+    def _recall(self, message: Message) -> None:
+        """A name that only earlier code defines brings that code back."""
+        if len(self.chat.earlier) > 1 and "\n" not in message.text.strip():
+            blocks = [self.chat.focus.block, *(work.block for work in self.chat.earlier)]
+            if named := next((it for it in blocks if Mention(message.text, it).names), None):
+                self.chat.turn_to(named)
 
     def _interpreter(self) -> Interpreter:
         self.context.services.encoder.get(self.context.cancel)  # Says so if it is downloading.
-        return Interpreter(self.router.get(self.context.cancel), self.tools, self.chat)
+        router = self.router.get(self.context.cancel)
+        return Interpreter(router, self.tools, self.chat, self.waiting)
 
     def _picked(self, message: Message, choices: Sequence[Choice]) -> Choice | None:
         typed = message.text.strip()
@@ -73,12 +119,20 @@ class Dialogue:
     def _commanded(self, label: str, message: Message) -> Intent:
         if label not in (*self.tools, *Remark):
             raise Problem("chat.no_such_tool", name=label)
-        request = request_from(message, self.chat)
+        message = message if label == SAVE else as_words(message, self.chat.focus.block)
         if self.router.value and message.prose:
-            request = replace(request, spans=self.router.value.guess([message.prose])[0].spans)
+            return Intent(label, self._interpreter().request_for(label, message), "user")
+        said = Mention(message.prose, self.chat.focus.block)
+        request = replace(request_from(message, self.chat), follows_up=said.changes(lean=0))
         return Intent(label, request, "user")
 
     def _intents(self, message: Message) -> list[Intent]:
+        words = as_words(message, self.chat.focus.block)
+        intents = self._interpret(words)
+        keeps_line = words is not message and intents[0].label == SAVE
+        return self._interpret(message) if keeps_line else intents
+
+    def _interpret(self, message: Message) -> list[Intent]:
         request, focus = request_from(message, self.chat), self.chat.focus
         if self.model_routes:
             return [Intent(MODELS_CHOICE, request)]
@@ -87,7 +141,8 @@ class Dialogue:
         expected = self.waiting.tool if self.waiting else UNSTATED
         if focus.tool == ANALYZE and message.blocks and not focus.arguments.get("code_snippet"):
             expected = expected or ANALYZE
-        if not expected and is_arithmetic(message.text):
+        is_sum = not expected and is_arithmetic(message.text)
+        if is_sum and not Mention(message.text, focus.block).calls:
             return [Intent(CALCULATE, request, "parser")]
         if not message.prose:
             takes_it = expected in self.tools and self.tools[expected].pasted and message.blocks
@@ -100,6 +155,9 @@ class Dialogue:
             return [Intent(MODELS_CHOICE, request)]
 
     def _carry_out(self, intent: Intent) -> None:
+        if intent.label == Remark.RETRY:
+            self._repeat(intent)
+            return
         request, tool = intent.request, self.tools.get(intent.label)
         if intent.label == SAVE and len(request.blocks) > 1:
             for block in request.blocks:
@@ -122,18 +180,28 @@ class Dialogue:
             self.caller.ask(
                 Offer(self.context.say("chat.what_with"), self._options(takers, request))
             )
-        elif intent.label != MODELS_CHOICE or not self.caller.let_model_call(
+        elif intent.label != MODELS_CHOICE or not self.driver.drive(
             request, list(self.tools.values()), required=False
         ):
             if intent.label in (Remark.SMALL_TALK, Remark.YES):
                 self.chat.open_request = self.waiting
+            self.chat.digressed |= intent.label == Remark.QUESTION
             reply(self.context, intent, self.chat.history, self.tools.values())
 
+    def _repeat(self, intent: Intent) -> None:
+        """After a finished answer, "try again" wants other code, or else the same call."""
+        focus, request = self.chat.focus, replace(intent.request, follows_up=True)
+        if self.chat.digressed or focus.tool not in self.tools:
+            self._carry_out(Intent(Remark.QUESTION, request))
+        elif focus.tool in (GENERATE, DELETE):
+            self._carry_out(Intent(focus.tool, request))
+        else:
+            self.caller.call(Call(focus.tool, focus.arguments), intent.chosen_by)
+
     def _bring_into_focus(self, request: Request) -> None:
-        focus = self.chat.focus
-        focus.error = request.error or focus.error
-        if request.blocks and request.blocks[0] != focus.block:
-            focus.block, focus.requirement, focus.examples = request.blocks[0], "", []
+        self.chat.focus.error = request.error or self.chat.focus.error
+        if request.blocks:
+            self.chat.turn_to(request.blocks[0])
 
     def _arguments(self, tool: Tool[object], intent: Intent) -> dict[str, Any]:
         request = intent.request
@@ -144,16 +212,23 @@ class Dialogue:
             asked = self._commanded(tool.name, Message(self.waiting.prose, self.waiting.prose))
             earlier = _read(tool, replace(asked.request, blocks=request.blocks))
             arguments = self.waiting.arguments | earlier | arguments
+            if name := self.waiting.unclear:
+                return arguments | {name: _read(tool, request).get(name, request.text.strip())}
         missing = tool.missing(arguments)
         if not request.prose or not missing:
             return arguments
         # What follows a command, or answers a question, is the argument itself.
         if missing[0] in tool.pasted:
             is_argument = intent.chosen_by == "user" and not request.focus.block
+            is_argument = is_argument and not self._is_request(request.prose)
         else:
             sole = intent.chosen_by == "user" and len(missing) == 1 and not tool.read
             is_argument = bool(answering) or sole
         return arguments | {missing[0]: request.text.strip()} if is_argument else arguments
+
+    def _is_request(self, prose: str) -> bool:
+        """Sent to another tool, "write me a sort" is still a sentence and no code."""
+        return max(self._interpreter().router.guess([prose])[0].scores.values()) >= SURE
 
     def _call(self, tool: Tool[object], arguments: dict[str, Any], intent: Intent) -> None:
         """Let the model fill in what the reader could not, or else ask the user."""
@@ -164,16 +239,20 @@ class Dialogue:
         if (missing or unread) and intent.request.prose and not set(missing) & set(tool.pasted):
             offered = [self.tools[name] for name in (tool.name, intent.rival) if name]
             before = len(self.caller.calls)
-            with suppress(Problem):  # Without a model the user is asked.
-                self.caller.let_model_call(intent.request, offered, required=True)
+            if self.driver.has_model():
+                self.driver.drive(intent.request, offered, required=True)
             if self.caller.halted or len(self.caller.calls) > before:
                 return
-        name = missing[0] if missing else "" if arguments else tool.asks_for
+        unclear = next((name for name, value in arguments.items() if value is UNCLEAR), "")
+        name = missing[0] if missing else unclear if arguments else tool.asks_for
         if not name:
             self.caller.call(Call(tool.name, arguments), intent.chosen_by)
             return
         self.chat.open_request = OpenRequest(
-            tool=tool.name, arguments=arguments, prose=intent.request.prose
+            tool=tool.name,
+            arguments={key: value for key, value in arguments.items() if value is not UNCLEAR},
+            prose=intent.request.prose,
+            unclear=unclear,
         )
         key = f"needs_{name}" if f"needs_{name}" in phrases_of("chat") else "needs"
         self.caller.ask(Offer(self.context.say(f"chat.{key}", name=name, tool=tool.name), ()))
@@ -184,7 +263,7 @@ class Dialogue:
         return [
             Choice(tool_label(tool, self.context.locale), Call(tool.name, arguments))
             for tool, arguments in calls
-            if not tool.missing(arguments)
+            if not tool.missing(arguments) and UNCLEAR not in arguments.values()
         ]
 
 

@@ -7,12 +7,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from assistant.conversation import Conversation
+from assistant.conversation import Conversation, OpenRequest
 from assistant.message import Message
 from assistant.routing.clauses import Clause, clauses_of
 from assistant.routing.examples import FOLLOW_UP, Remark
+from assistant.subject import Mention
 from tools.calculator import is_arithmetic
 from tools.checking.examples import find_examples
+from tools.running.inputs import has_value
 from tools.runtime.events import Chooser
 from tools.runtime.request import Request
 from tools.runtime.tool import Tool
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
 
 ANALYZE, CALCULATE = "analyze_code_error", "calculate"
 EXPLAIN, GENERATE = "explain_code", "generate_code"
+RUN, DELETE = "run_code", "delete_snippet"
 
 # Scores run from about 0 to about 1.
 TOSS_UP = 0.02
@@ -32,6 +35,11 @@ CERTAIN = 0.8
 QUOTED_ERROR_BONUS = 0.6
 EXAMPLES_BONUS = 0.5
 CLAUSE_WEIGHT = 0.35
+MENTION_BONUS = 0.3
+POINTER_BONUS = 0.15
+SAME_TOOL_BONUS = 0.1
+NO_SUBJECT = 0.5
+SHORTLIST = 3
 
 # The longest answer that names a topic. Two Han characters count as a word.
 TOPIC_WORDS = 6
@@ -45,7 +53,10 @@ POINTER = re.compile(
 
 @dataclass(frozen=True)
 class Intent:
-    """`label` is a tool's name or a `Remark`. A `rival` tool came close, or level if `toss_up`."""
+    """`label` is a tool's name or a `Remark`. A `rival` tool came close, or level if `toss_up`.
+
+    `shortlist` holds the best few tools, and `margin` is the label's lead over the next.
+    """
 
     label: str
     request: Request
@@ -53,6 +64,8 @@ class Intent:
     rival: str = ""
     toss_up: bool = False
     score: float = 1.0
+    margin: float = 1.0
+    shortlist: tuple[str, ...] = ()
 
 
 def request_from(message: Message, conversation: Conversation) -> Request:
@@ -66,24 +79,24 @@ class Interpreter:
     router: "Router"
     tools: Mapping[str, Tool[object]]
     conversation: Conversation
+    waiting: OpenRequest | None = None
 
     def intents(self, message: Message, expected: str = "") -> list[Intent]:
         """`expected` is the tool that asked for something in the last turn, if one did."""
         request, prose = request_from(message, self.conversation), message.prose
         clauses = [] if message.error else clauses_of(prose)
-        guess, *guesses = self.router.guess([prose, *(prose[c.start : c.end] for c in clauses)])
+        pieces = [_narrowed(request, clause.start, clause.end) for clause in clauses]
+        guess, *guesses = self._guess(request, [prose, *(piece.prose for piece in pieces)])
         parts = [
-            self._choose(
-                _narrowed(request, c.start, c.end), each, self._scores(request, each, True)
-            )
-            for c, each in zip(clauses, guesses, strict=True)
+            self._choose(piece, each, self._scores(replace(request, prose=piece.prose), each, True))
+            for piece, each in zip(pieces, guesses, strict=True)
         ]
         if several := self._several(request, clauses, parts):
             return several
         # "Don't run it, just …" is routed without the refusal, which names the wrong tool.
         wanted = [part.request.prose for part in parts if part.label != Remark.NO]
         if 0 < len(wanted) < len(parts):
-            guess = self.router.guess([", ".join(wanted)])[0]
+            guess = self._guess(request, [", ".join(wanted)])[0]
         scores = self._scores(request, guess, message.inline)
         # "Here is the code" asks for nothing, but brings what was asked for.
         only_brings = scores.pop(Remark.DETAIL) > max(scores.values()) and bool(request.blocks)
@@ -93,31 +106,61 @@ class Interpreter:
             scores[label] += CLAUSE_WEIGHT * min(score, 1)
         whole = self._choose(request, guess, scores)
         asker = self.tools.get(expected)
-        if asker and ((only_brings and asker.pasted) or _supplies(whole, asker, self.tools)):
+        waiting = self.waiting
+        restates = waiting and waiting.unclear and not request.blocks and _is_answer(whole)
+        if asker and (
+            restates or (only_brings and asker.pasted) or _supplies(whole, asker, self.tools)
+        ):
             return [Intent(expected, whole.request)]
-        if whole.score < DOUBTFUL and not request.blocks and whole.label in self.tools:
-            return [Intent(Remark.QUESTION, request)]
+        has_subject = request.blocks or (self._takes_code(whole.label) and whole.request.follows_up)
+        if whole.score < DOUBTFUL and not has_subject and whole.label in self.tools:
+            return [replace(whole, label=Remark.QUESTION, rival="", toss_up=False)]
         return [whole]
 
+    def request_for(self, label: str, message: Message) -> Request:
+        """The message as the tool `label` is to read it."""
+        request = request_from(message, self.conversation)
+        return self._marked(label, request, self._guess(request, [message.prose])[0])
+
+    def _guess(self, request: Request, texts: Sequence[str]) -> list["Guess"]:
+        guesses = self.router.guess(texts)
+        for at, text in enumerate(texts):
+            if (masked := _mention(replace(request, prose=text)).masked) != text:
+                guesses[at] = replace(guesses[at], scores=self.router.guess([masked])[0].scores)
+        return guesses
+
+    def _marked(self, label: str, request: Request, guess: "Guess") -> Request:
+        scores, said = guess.scores, _mention(request)
+        lean = scores.get(label + FOLLOW_UP, 0) + scores[Remark.AGAIN] - scores.get(label, 0)
+        if label == GENERATE and not request.blocks:
+            follows_up = said.changes(lean) if said.block else lean > 0
+        else:
+            has_past = bool(self.conversation.history or request.block)
+            points = self._takes_code(label) and (said.points or said.names or said.points_to_error)
+            follows_up = has_past and (lean > 0 or points)
+        return replace(request, spans=guess.spans, follows_up=follows_up)
+
     def _choose(self, request: Request, guess: "Guess", scores: Mapping[str, float]) -> Intent:
-        label, second, *_ = sorted(scores, key=scores.__getitem__, reverse=True)
+        label, second, *_ = ranked = sorted(scores, key=scores.__getitem__, reverse=True)
         margin = scores[label] - scores[second]
         rival = second if margin < CLOSE and {label, second} <= self.tools.keys() else ""
-        building_on = guess.scores.get(label + FOLLOW_UP, 0) + guess.scores[Remark.AGAIN]
-        has_past = bool(self.conversation.history or request.block)
-        follows_up = has_past and building_on > guess.scores.get(label, 0)
-        request = replace(request, spans=guess.spans, follows_up=follows_up)
+        request = self._marked(label, request, guess)
         toss_up = bool(rival) and margin < TOSS_UP
-        return Intent(label, request, "encoder", rival, toss_up, scores[label])
+        shortlist = tuple(name for name in ranked if name in self.tools)[:SHORTLIST]
+        return Intent(label, request, "encoder", rival, toss_up, scores[label], margin, shortlist)
 
     def _scores(self, request: Request, guess: "Guess", inline: bool) -> dict[str, float]:
         """The encoder's scores, corrected for what the message and the conversation hold."""
         scores = {label: s for label, s in guess.scores.items() if not label.endswith(FOLLOW_UP)}
         for name in scores:
-            has_subject = request.block if self._takes_code(name) else self.conversation.history
-            scores[name] += guess.scores.get(name + FOLLOW_UP, 0) * (1 if has_subject else 0.5)
-        last, again = request.focus.tool, max(scores.pop(Remark.AGAIN), 0)
-        scores[last if last in self.tools else Remark.QUESTION] += again
+            weight = 1 if self._has_subject(name, request) else NO_SUBJECT
+            scores[name] += guess.scores.get(name + FOLLOW_UP, 0) * weight
+        last, again = self._last, max(scores.pop(Remark.AGAIN), 0)
+        if self._takes_code(last) and not request.blocks and has_value(request.prose):
+            last = RUN
+        scores[last if last in scores else Remark.QUESTION] += again
+        if not request.blocks and not request.error:
+            self._keep_subject(scores, guess, request)
         if request.error or request.blocks:
             scores[ANALYZE] += max(scores.pop(Remark.ERROR_COMING), 0)
         if request.error:
@@ -131,6 +174,53 @@ class Interpreter:
                 if not self._takes_code(label) and label not in (Remark.DETAIL, Remark.NO):
                     scores[label] *= 0.6 if inline else 0.25
         return scores
+
+    @property
+    def _last(self) -> str:
+        """What gave the last answer."""
+        return Remark.QUESTION if self.conversation.digressed else self.conversation.focus.tool
+
+    def _has_subject(self, label: str, request: Request) -> bool:
+        """Whether there is something for a follow-up of this kind to build on."""
+        if self._takes_code(label):
+            return bool(request.block or (label == ANALYZE and request.focus.error))
+        return bool(self.conversation.history) and (label != CALCULATE or bool(request.focus.value))
+
+    def _keep_subject(self, scores: dict[str, float], guess: "Guess", request: Request) -> None:
+        """Words that refer to the code or the error in focus are for a tool that works on it."""
+        focus, said, last = request.focus, _mention(request), self._last
+        on_error = last == ANALYZE and focus.error and not focus.arguments.get("code_snippet")
+        on_code = focus.block and (self._takes_code(last) or not last) and not on_error
+        services = [name for name, tool in self.tools.items() if tool.service]
+
+        def move(source: str, target: str, score: float) -> None:
+            scores[source] -= max(score, 0)
+            scores[target] += max(score, 0)
+
+        # "How does flatten work?" may use the name as a mere word, but not just after its code.
+        if said.names or said.expects or (on_code and said.points_by_name):
+            move(Remark.QUESTION, EXPLAIN, scores[Remark.QUESTION])
+            for label in (CALCULATE, *services) if said.names or said.expects else ():
+                move(label, RUN if said.calls or label == CALCULATE else EXPLAIN, scores[label])
+            if said.expects or said.calls:
+                scores[GENERATE if said.expects else RUN] += MENTION_BONUS
+        elif focus.error and (said.points_to_error or (on_error and said.points)):
+            for label in (EXPLAIN, Remark.QUESTION, Remark.ERROR_COMING):
+                move(label, ANALYZE, scores[label])
+        elif last in self.tools and not self._takes_code(last) and last != DELETE:
+            scores[last] += SAME_TOOL_BONUS
+            if not focus.block:  # With no code to change, "make it queues" changes the request.
+                move(GENERATE, last, guess.scores[GENERATE + FOLLOW_UP] * NO_SUBJECT)
+        elif on_error or on_code:
+            # "Why is that?" and "how big is it?" were learnt as following some other answer.
+            for label in (Remark.QUESTION, *services):
+                follow_up = guess.scores.get(label + FOLLOW_UP, 0)
+                move(label, EXPLAIN, min(follow_up, scores[label]))
+            if on_error:
+                move(EXPLAIN, ANALYZE, scores[EXPLAIN])
+            elif said.points:
+                for label in filter(self._takes_code, scores):
+                    scores[label] += POINTER_BONUS
 
     def _takes_code(self, label: str) -> bool:
         return label in self.tools and bool(self.tools[label].pasted)
@@ -152,7 +242,7 @@ class Interpreter:
             _narrowed(request, clauses[first].start, clauses[after - 1].end)
             for first, after in itertools.pairwise(firsts)
         ]
-        guesses = self.router.guess([each.prose for each in requests])
+        guesses = self._guess(request, [each.prose for each in requests])
         intents: list[Intent] = []
         for (_, part), each, guess in zip(openers, requests, guesses, strict=True):
             # Code that one clause has taken reaches the next as that clause's result.
@@ -201,11 +291,16 @@ class Interpreter:
         return all(a and not tool.missing(a) for a in arguments) and arguments[0] != arguments[1]
 
 
+def _mention(request: Request) -> Mention:
+    """Beside pasted code, words speak of that."""
+    return Mention(request.prose, None if request.blocks else request.focus.block)
+
+
 def _specifies_new_code(request: Request) -> bool:
     """It says what a function should give, and brings no code that defines the function."""
     examples = find_examples(request.text[:2000], "python")
     names = {example.call.partition("(")[0] for example in examples}
-    code = "\n".join(block.code for block in request.blocks)
+    code = "\n".join(block.code for block in request.blocks or [request.block] if block)
     return any(
         name.isidentifier() and not re.search(rf"(def|function|const|let|fn|func) {name}\b", code)
         for name in names
@@ -227,7 +322,11 @@ def _supplies(intent: Intent, asker: Tool[object], tools: Mapping[str, Tool[obje
         return points and wants_words
     if asker.service and len(WORD.findall(prose)) > TOPIC_WORDS:
         return False
-    return wants_words and intent.label != Remark.NO and intent.score < CERTAIN
+    return wants_words and _is_answer(intent)
+
+
+def _is_answer(intent: Intent) -> bool:
+    return intent.label != Remark.NO and intent.score < CERTAIN
 
 
 def command_of(text: str, tools: Sequence[Tool[object]]) -> tuple[str, str] | None:

@@ -1,11 +1,15 @@
 """Whether messages, dialogues and pasted errors are understood.
 
     python -m benchmarks.understanding [routing] [dialogues] [tracebacks] [--cases FOLDER]
+        [--routing encoder mixed]
 
-The cases were written and labelled by a model that had not seen Granule's code or examples.
+A dialogue's turn has `tools`, and may have `value` (a result), `uses` (arguments that must not be
+empty) and `contains` (text that must be in the arguments). The cases were written and labelled by a
+model that had not seen Granule's code or examples.
 """
 
 import argparse
+import json
 import math
 import statistics
 import time
@@ -52,14 +56,27 @@ def routing(chat, case):
     return marks
 
 
+def has_arguments(calls, turn):
+    given = [arguments for _, arguments, _ in calls]
+    written = json.dumps(given, ensure_ascii=False)
+    values = [data.get("value") for *_, data in calls]
+    return (
+        all(any(arguments.get(name) for arguments in given) for name in turn.get("uses", ()))
+        and all(
+            text in written or json.dumps(text, ensure_ascii=False)[1:-1] in written
+            for text in turn.get("contains", ())
+        )
+        and ("value" not in turn or any(agrees("value", it, turn["value"]) for it in values))
+    )
+
+
 def dialogues(chat, case):
-    right = True
+    tools = arguments = True
     for turn in case["turns"]:
         calls = chat.send(turn["text"])
-        right &= [name for name, _, _ in calls] == turn["tools"]
-        if "value" in turn:
-            right &= any(agrees("value", data.get("value"), turn["value"]) for *_, data in calls)
-    return {"whole dialogue": right}
+        tools &= [name for name, _, _ in calls] == turn["tools"]
+        arguments &= has_arguments(calls, turn)
+    return {"every tool": tools, "whole dialogue": tools and arguments}
 
 
 def tracebacks(chat, case):
@@ -79,26 +96,35 @@ def tracebacks(chat, case):
     return marks
 
 
+def measure(assistant, suite, cases):
+    marks, times = defaultdict(list), defaultdict(list)
+    for case in cases:
+        for mark, right in suite(Chat(assistant, times), case).items():
+            marks[mark].append(right)
+            if not right:
+                print(f"  {case['id']}: {mark} missed", flush=True)
+    figures = [f"{mark} {sum(each)} of {len(each)}" for mark, each in marks.items()]
+    figures += [
+        f"{name} median {statistics.median(each):.2f} s, mean {statistics.mean(each):.2f} s"
+        for name, each in times.items()
+    ]
+    return "; ".join(figures)
+
+
 def main():
     suites = {each.__name__: each for each in (routing, dialogues, tracebacks)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("suites", nargs="*", default=list(suites))
+    parser.add_argument("suites", nargs="*", help="by default, each that the folder has")
     parser.add_argument("--cases", type=Path, default=CASES)
+    parser.add_argument("--routing", nargs="+", default=["encoder"])
     options = parser.parse_args()
-    with started() as assistant:
-        for name in options.suites:
-            marks, times = defaultdict(list), defaultdict(list)
-            for case in rows(options.cases / f"{name}.jsonl"):
-                for mark, right in suites[name](Chat(assistant, times), case).items():
-                    marks[mark].append(right)
-                    if not right:
-                        print(f"  {case['id']}: {mark} missed", flush=True)
-            figures = [f"{mark} {sum(each)} of {len(each)}" for mark, each in marks.items()]
-            figures += [
-                f"median {k} {statistics.median(v) * 1000:.0f} ms" for k, v in times.items()
-            ]
+    paths = {name: options.cases / f"{name}.jsonl" for name in suites}
+    for mix in options.routing:
+        with started(routing=mix) as assistant:
             model = assistant.services.model.value
-            print(f"{name}: {'; '.join(figures)} ({model.info.name if model else 'no model'})")
+            for name in options.suites or [name for name in suites if paths[name].exists()]:
+                figures = measure(assistant, suites[name], rows(paths[name]))
+                print(f"{name}, {mix}: {figures} ({model.info.name if model else 'no model'})")
 
 
 if __name__ == "__main__":

@@ -3,21 +3,20 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from tools.checking.observations import describe, result_of
 from tools.checking.outline import definitions
 from tools.checking.verdict import Verdict, judge
 from tools.running.examples import examples_for
-from tools.running.inputs import calls_in, find_inputs
 from tools.running.plan import with_inputs
+from tools.running.reader import read
 from tools.running.source import plain_source
 from tools.running.statements import final_expression
 from tools.runtime.context import Context
 from tools.runtime.execution import Outcome, Probed, Program, Run, Runner
 from tools.runtime.languages import RUNNABLE, label, resolve
 from tools.runtime.model import Call
-from tools.runtime.request import Block, Request, code_arguments
+from tools.runtime.request import Block
 from tools.runtime.result import Choice, Offer, Result
 from tools.runtime.tool import Pasted, tool
 from tools.runtime.translations import Phrase, Problem
@@ -84,29 +83,7 @@ def shortened(text: str, context: Context) -> str:
     return f"{text[:half]}\n{gap}\n{text[-half:]}"
 
 
-def read_request(request: Request) -> dict[str, Any]:
-    earlier = request.focus.block
-    if not request.blocks and _is_a_sum(request.prose):
-        return {"code": request.prose, "language": "python"}
-    if earlier and request.blocks:
-        # In "try fib(50)" the call looks like new code, but it is for the conversation's.
-        call = request.blocks[0].code.strip().removesuffix(";")
-        language = resolve(earlier.code, earlier.language)
-        if call in calls_in(call, earlier.code, language):
-            return {"code": earlier.code, "language": earlier.language, "inputs": call}
-    if not (block := request.block):
-        return {}
-    language = resolve(block.code, block.language) or "python"
-    inputs = find_inputs(request.prose, block.code, language) or request.span("inputs")
-    return code_arguments(request) | ({"inputs": inputs} if inputs else {})
-
-
-def _is_a_sum(words: str) -> bool:
-    """A bare `6*7` is a program of its own, not a value for the conversation's code."""
-    return bool(re.fullmatch(r"[\d(][\d.() ]*(?:[-+*/%]+[\d.() ]+)+", words[:500]))
-
-
-@tool(read=read_request, command="run")
+@tool(read=read, command="run")
 def run_code(context: Context, code: Pasted, language: str = "", inputs: str = "") -> Execution:
     """Run Python, JavaScript or TypeScript in a sandbox and show its output.
 

@@ -8,7 +8,7 @@ from itertools import takewhile
 from typing import Any
 
 from assistant.models.failures import Rejected
-from assistant.models.offers import Offer, closed_object
+from assistant.models.offers import Offer, as_function, closed_object
 from assistant.models.recovery import TAGGED, plain_name, read_json, written_calls
 from tools.runtime.context import Context
 from tools.runtime.model import Call, Prompt, Reply, Said
@@ -16,6 +16,7 @@ from tools.runtime.tool import Tool
 
 CALL_TOKENS = 256
 ANSWER_TOKENS = 512
+CHOICE_TOKENS = 48
 
 
 def request_calls(
@@ -43,6 +44,25 @@ def request_calls(
     return request.check(reply) or replace(reply, text="", calls=())
 
 
+def choose_call(context: Context, messages: Sequence[Said], tools: Sequence[Tool[Any]]) -> str:
+    """The tool that a model with native calls picks; empty if it starts to answer instead.
+
+    The arguments are known already, so it neither reads the parameters nor writes their values.
+    """
+    heard: list[str] = []
+
+    def is_prose(piece: str) -> bool:
+        heard.append(piece)
+        return "".join(heard).lstrip()[:1] not in "<{`"
+
+    functions = [as_function(tool, {}, []) for tool in tools]
+    prompt = Prompt(messages, temperature=0, max_tokens=CHOICE_TOKENS, tools=functions)
+    reply = context.ask(prompt, is_prose)
+    names = {plain_name(tool.name): tool.name for tool in tools}
+    calls = reply.calls or written_calls(reply.text, dict.fromkeys(names, ()))
+    return names.get(plain_name(calls[0].name), "") if calls else ""
+
+
 class _Request:
     def __init__(
         self, context: Context, messages: Sequence[Said], offers: list[Offer], required: bool
@@ -59,7 +79,9 @@ class _Request:
         return self._prompt([self._flattened(said) for said in self._messages])
 
     def native(self) -> Prompt:
-        functions = [offer.as_function() for offer in self.offers.values()]
+        functions = [
+            as_function(it.tool, it.properties, it.required) for it in self.offers.values()
+        ]
         return replace(self._prompt(self._messages), tools=functions)
 
     def by_schema(self, again: bool = False) -> Prompt:

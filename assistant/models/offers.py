@@ -34,11 +34,6 @@ class Offer:
     def is_callable(self) -> bool:
         return all(name in self.properties for name in self.required)
 
-    def as_function(self) -> Schema:
-        parameters = {"type": "object", "properties": self.properties, "required": self.required}
-        function = {"name": self.tool.name, "description": self.tool.description}
-        return {"type": "function", "function": function | {"parameters": parameters}}
-
     def arguments_schema(self) -> Schema:
         return closed_object(self.properties, self.required)
 
@@ -96,6 +91,12 @@ class Offer:
         if not meant and name in self.required:
             meant = list(texts.values())
         return meant[0] if len(meant) == 1 else None
+
+
+def as_function(tool: Tool[Any], properties: Mapping[str, Schema], required: list[str]) -> Schema:
+    parameters = {"type": "object", "properties": properties, "required": required}
+    function = {"name": tool.name, "description": tool.description}
+    return {"type": "function", "function": function | {"parameters": parameters}}
 
 
 def closed_object(properties: Mapping[str, Schema], required: list[str]) -> Schema:

@@ -2,6 +2,7 @@
 
 `examples/NAME.txt` holds one message a line for the tool NAME or for one of the `Remark`s.
 `[Oslo](city)` marks an argument, a leading `+` marks a follow-up, and `#` starts a comment.
+`myfunc` stands for whatever the conversation's code defines, and `myfunc(3)` for any call of it.
 """
 
 import re
@@ -13,8 +14,9 @@ from pathlib import Path
 from tools.runtime.tool import Tool
 
 FOLDER = Path(__file__).parent / "examples"
-MARK = re.compile(r"\[([^\[\]]+)\]\((\w+)\)")
+MARK = re.compile(r"\[([^\[\]]+|\[[^\[\]]*\])\]\((\w+)\)")
 FOLLOW_UP = "+"
+NAME, CALL = "myfunc", "myfunc(3)"
 
 
 class Remark(StrEnum):
@@ -29,6 +31,7 @@ class Remark(StrEnum):
     ERROR_COMING = "error_coming"
     # "And in Oslo?": the last tool again, with another argument.
     AGAIN = "again"
+    RETRY = "retry"
     # "…and returns the total": no request of its own, but more of the clause before it.
     DETAIL = "detail"
 

@@ -47,7 +47,7 @@ class Router:
         return [
             Guess(scores, {name: spans.mark(head, text, reading) for name, head in heads.items()})
             for text, reading, scores in zip(
-                texts, readings, shortlist.score(self._model, readings), strict=True
+                texts, readings, shortlist.score(self._model, texts, readings), strict=True
             )
         ]
 

@@ -1,15 +1,17 @@
-"""Scores every label for a message, by kernel ridge regression on the encoder's states."""
+"""Scores every label for a message, by kernel ridge regression on its meaning and its wording."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from assistant.routing import wording
 from assistant.routing.encoder import Matrix, Reading, unit
 from assistant.routing.examples import Sample
 
 RIDGE = 0.05
 SHARPNESS = 1.5
+WORDING = 0.4
 # A label with fewer samples than this is weighted up, so that a user's tool can compete.
 FULL_WEIGHT_SAMPLES = 20
 
@@ -23,15 +25,19 @@ def train(samples: Sequence[Sample], readings: Sequence[Reading]) -> dict[str, M
     model["samples"] = _features(model, raw)
     targets = np.array([[sample.label == label for label in labels] for sample in samples])
     boost = [[max(1, FULL_WEIGHT_SAMPLES / counts[sample.label]) ** 0.25] for sample in samples]
-    kernel = _kernel(model, model["samples"])
+    texts = [sample.text for sample in samples]
+    model |= wording.train(texts)
+    kernel = _kernel(model, model["samples"], texts)
     kernel[np.diag_indices_from(kernel)] += RIDGE
     model["weights"] = np.linalg.solve(kernel, (targets * boost).astype(np.float32))
     return model
 
 
-def score(model: Mapping[str, Matrix], readings: Sequence[Reading]) -> list[dict[str, float]]:
+def score(
+    model: Mapping[str, Matrix], texts: Sequence[str], readings: Sequence[Reading]
+) -> list[dict[str, float]]:
     """Near 1 for a clear match and near 0 for none."""
-    scores = _kernel(model, _features(model, _raw(readings))) @ model["weights"]
+    scores = _kernel(model, _features(model, _raw(readings)), texts) @ model["weights"]
     return [dict(zip(model["labels"].tolist(), row, strict=True)) for row in scores.tolist()]
 
 
@@ -44,9 +50,10 @@ def _features(model: Mapping[str, Matrix], raw: Matrix) -> Matrix:
     return unit(unit((raw - model["centre"]) / model["spread"]).reshape(len(raw), -1))
 
 
-def _kernel(model: Mapping[str, Matrix], features: Matrix) -> Matrix:
+def _kernel(model: Mapping[str, Matrix], features: Matrix, texts: Sequence[str]) -> Matrix:
     kernel: Matrix = features @ model["samples"].T
     kernel -= 1
     kernel *= SHARPNESS
     np.exp(kernel, out=kernel)
+    kernel += WORDING * wording.likeness(model, texts)
     return kernel

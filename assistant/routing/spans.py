@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from assistant.routing.encoder import Matrix, Reading, unit
-from assistant.routing.examples import Sample
+from assistant.routing.examples import FOLLOW_UP, Sample
 
 RIDGE = 0.1
 SURE = 0.5
@@ -19,9 +19,10 @@ WORD = re.compile(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+(?:['’.+#-][^\W\u3400-\
 
 
 def train(name: str, samples: Sequence[Sample], readings: Sequence[Reading]) -> Matrix:
-    """The head for the argument `name`, from every sample of the labels that mark it."""
-    labels = {s.label for s in samples if any(mark[0] == name for mark in s.marks)}
-    chosen = [(s, r) for s, r in zip(samples, readings, strict=True) if s.label in labels]
+    """The head for the argument `name`, from every sample of the tools that mark it."""
+    tools = [sample.label.removesuffix(FOLLOW_UP) for sample in samples]
+    marking = {t for t, s in zip(tools, samples, strict=True) if any(m[0] == name for m in s.marks)}
+    chosen = [(s, r) for t, s, r in zip(tools, samples, readings, strict=True) if t in marking]
     features = np.concatenate([_features(reading) for _, reading in chosen])
     targets = [
         any(mark == name and start < right and left < end for mark, start, end in sample.marks)

@@ -9,48 +9,16 @@ from assistant.build import build
 from assistant.conversation import Conversation
 from assistant.intent import command_of
 from assistant.settings import Settings
+from tests.chat import Chat
 from tests.parts import loaded
 from tools.runtime.cancel import Cancel
-from tools.runtime.events import Done, Exchange, Question, ToolCall, ToolResult
+from tools.runtime.events import Exchange, Question, ToolCall, ToolResult
 from tools.runtime.loading import Loader
 from tools.runtime.model import Call, Reply
 from tools.runtime.tool import tool
 from tools.runtime.translations import Problem
 
 CODE = "def twice(n):\n    return 2*n\nprint( twice(21) )"
-
-
-class Chat:
-    def __init__(self, assistant):
-        self.assistant, self.conversation = assistant, Conversation()
-
-    def say(self, text, **options):
-        self.events = list(self.assistant.answer(self.conversation, text, **options))
-        self.calls = [e for e in self.of(ToolCall) if not e.parent]
-        self.done = self.events[-1]
-        assert isinstance(self.done, Done)
-        return [call.name for call in self.calls]
-
-    def of(self, kind):
-        return [event for event in self.events if isinstance(event, kind)]
-
-    @property
-    def data(self):
-        return self.of(ToolResult)[-1].data
-
-    def change(self, **services):
-        changed = replace(self.assistant.services, **services)
-        self.assistant = replace(self.assistant, services=changed)
-
-
-@pytest.fixture(scope="module")
-def built():
-    return build(Settings(backend="none"))
-
-
-@pytest.fixture
-def chat(built, context):
-    return Chat(replace(built, services=replace(context.services, web="off")))
 
 
 def test_a_question_is_answered_by_the_model_which_is_reminded_of_the_chat(chat, script):
@@ -207,7 +175,8 @@ def test_an_error_that_is_only_announced_is_waited_for(chat):
     assert "Paste the whole error" in chat.done.answer
 
 
-def test_a_request_for_the_weather_with_no_city_sends_nothing(chat):
+def test_a_request_for_the_weather_with_no_city_sends_nothing(chat, script):
+    script.will_say("", "")
     assert chat.say("麻烦查个天气") == []
     assert chat.of(Question)[0].text == "哪个城市？"
 

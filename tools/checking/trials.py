@@ -70,6 +70,11 @@ def calls_of(definition: Definition, language: str) -> list[str]:
     return [calls[0].replace(name, bound, 1), *calls[1:]]
 
 
+def takes_list(parameter: Parameter, function: Definition) -> bool:
+    kind = _guess(parameter, function.source)
+    return bool(kind and kind.values[0].startswith("["))
+
+
 def _calls(callee: str, definition: Definition, language: str) -> Iterator[str]:
     parameters = definition.parameters
     guesses = [_guess(parameter, definition.source) for parameter in parameters]

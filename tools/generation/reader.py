@@ -3,10 +3,10 @@
 import re
 from typing import Any
 
-from tools.checking.outline import definitions, has_statements
+from tools.checking.outline import definitions, entry_points, has_statements
 from tools.checking.syntax import python_tree
 from tools.generation.signature import is_stub
-from tools.generation.task import ANOTHER, language_named
+from tools.generation.task import language_named
 from tools.runtime.request import Block, Request
 
 DATA = ("", "json", "yaml", "markdown")
@@ -19,11 +19,20 @@ def read(request: Request) -> dict[str, Any]:
     words = re.sub(r"```[\w+#]*\s*```", "", words).strip()
     if not words:
         return {"base_code": pasted.code} if pasted else {}
-    builds_on = request.follows_up or ANOTHER.search(request.prose)
-    base = pasted or (request.focus.block if builds_on and not is_stub(words) else None)
+    base = pasted or (request.focus.block if request.follows_up and not is_stub(words) else None)
+    if base and not pasted:
+        words = _with_real_name(words, base)
     language = language_named(request.prose) or (base.language if base else "")
     arguments = {"requirement": words, "language": language or "python"}
     return arguments | {"base_code": base.code} if base else arguments
+
+
+def _with_real_name(words: str, base: Block) -> str:
+    """In "f(0) should be 0", `f` is whatever the function at hand is called."""
+    entries = entry_points(base.code, base.language)
+    if len(entries) != 1 or re.search(r"\bf\(", base.code):
+        return words
+    return re.sub(r"(?<![\w.'\"])f(?=[(（])", entries[0].name, words, flags=re.A)
 
 
 def _is_program(block: Block) -> bool:

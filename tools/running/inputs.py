@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from tools.arithmetic.numerals import with_digits
 from tools.checking.literals import LONGEST, group_end, plain_punctuation, value_end
 from tools.checking.outline import definitions
 
@@ -12,13 +13,31 @@ NAMED = re.compile(
     re.A,
 )
 CUE = re.compile(
-    r"(?:\b(?:with|on|for|using|try|about|inputs?|pass|passing|given|and)\b(?: the \w+| input)?"
+    r"(?:\b(?:with|on|for|using|try|about|inputs?|pass|passing|given|and|(?:feed|give) it)"
+    r"\b(?: the \w+| input)?"
     r"|传入?|输入|参数|代入|试试|试一?下|跑一?下|换成|改成|用|拿)[是为:]? ?`?",
     re.I | re.A,
 )
 SEPARATOR = re.compile(r"`? ?(?:,? ?and\b|[,;、和与])? ?`?", re.A)
 # "for 3 seconds" and "跑一下 2 遍" give no value.
 UNIT = re.compile(r" ?(?:(?:times?|seconds?|more|s)\b|[次遍秒下个])")
+# Nor do "python 3", "line 4" and "I expect 55".
+COUNTED = re.compile(
+    r"(?:python|node|version|line|snippet|#|第|expect|be|get|得到|应该是?) ?$", re.I
+)
+BARE = re.compile(r"(?<![\w.'\")\]])[-\d'\"\[{]", re.A)
+EMPTY = re.compile(
+    r"(?:an? |the |一?个)?(?:empty |空的?)(?:(?P<list>list|array|列表|数组)"
+    r"|(?P<mapping>dict|dictionary|object|字典|对象)|(?P<text>string|text|字符串|串))",
+    re.I,
+)
+NUMBERS = re.compile(r"-?[\d.]+(?:(?:,? and |, ?|[、和])-?[\d.]+)*")
+VAGUE = re.compile(
+    r"\b(?:an?|the|some\w*|any\w*|my|your|other|same|different|more|few|random|negative|empty"
+    r"|(?:big|larg|small|long)\w*|numbers?|values?|inputs?|lists?|strings?|data|that|this|it)\b"
+    r"|[个些的数值]|列表|字符串|随便|别的|其他",
+    re.I,
+)
 
 
 @dataclass(frozen=True)
@@ -30,17 +49,42 @@ class Value:
     end: int
 
 
-def find_inputs(words: str, code: str, language: str) -> str:
-    """The part of a request that holds calls or values; empty if none does."""
+def find_inputs(words: str, code: str, language: str, *, sure: bool = False) -> str:
+    """The calls or values in a request; empty if there are none.
+
+    Unless it is `sure` that there are some, the first must follow a word such as "with".
+    """
     words = plain_punctuation(words[:LONGEST])
     if calls := list(calls_in(words, code, language)):
         return ", ".join(calls)
-    starts = [it.start() for it in NAMED.finditer(words)] + [it.end() for it in CUE.finditer(words)]
-    for start in sorted(starts):
-        values = list(values_in(words, start))
-        if values and not UNIT.match(words, values[-1].end):
-            return words[start : values[-1].end].strip()
-    return ""
+    cued = {it.start() for it in NAMED.finditer(words)} | {it.end() for it in CUE.finditer(words)}
+    runs: list[str] = []
+    end = 0
+    for start in sorted(cued | {it.start() for it in BARE.finditer(words)}):
+        if start >= end and (values := list(values_in(words, start))):
+            end = values[-1].end
+            is_other = UNIT.match(words, end) or COUNTED.search(words[max(start - 12, 0) : start])
+            if (sure or runs or start in cued) and not is_other:
+                runs.append(words[start:end].strip())
+    return ", ".join(runs)
+
+
+def has_value(words: str) -> bool:
+    return bool(find_inputs(words, "", "", sure=True))
+
+
+def follows_cue(words: str, part: str) -> bool:
+    return any(words.startswith(part, cue.end()) for cue in CUE.finditer(words))
+
+
+def described_value(words: str) -> str | None:
+    """The value that "an empty list", "twelve" or a bare word stands for; None if it is vague."""
+    words = words.strip()
+    if empty := EMPTY.fullmatch(words):
+        return {"list": "[]", "mapping": "{}", "text": "''"}[empty.lastgroup or "text"]
+    if NUMBERS.fullmatch(digits := with_digits(words.lower())):
+        return digits
+    return None if VAGUE.search(words) else repr(words)
 
 
 def calls_in(words: str, code: str, language: str) -> Iterator[str]:

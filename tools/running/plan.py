@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from tools.checking.literals import expression, group_end, plain_punctuation, spell
 from tools.checking.outline import Definition, definitions, entry_points, has_statements
+from tools.checking.trials import takes_list
 from tools.running.inputs import Value, calls_in, find_inputs, values_in
 from tools.running.statements import assigned_value
 from tools.runtime.execution import Program
@@ -32,7 +33,12 @@ def with_inputs(program: Program, inputs: str) -> Program:
     function = _receiver(code, language, values)
     if not function:
         raise Problem("run.no_receiver", inputs=inputs[:80])
-    return replace(program, probes=[_call(function, language, values)])
+    calls = [_call(function, language, each) for each in _rounds(function, values)]
+    return replace(program, probes=calls)
+
+
+def takes_values(code: str, language: str) -> bool:
+    return bool(READS_INPUT.search(code) or _receiver(code, language, ()))
 
 
 def _as_text(words: str) -> Value:
@@ -80,6 +86,26 @@ def _receiver(code: str, language: str, values: Sequence[Value]) -> Definition |
     return max(reversed(functions), key=fit, default=None)
 
 
+def _rounds(function: Definition, values: Sequence[Value]) -> list[Sequence[Value]]:
+    """More values than parameters are for a call each, unless they are the items of one list."""
+    header, size = parameter_list(function), max(len(function.parameters), 1)
+    names = [it.name for it in values if it.name]
+    if (
+        len(set(names)) == len(names) > 1
+        or len(values) <= size
+        or re.search(r"\*\w|\.\.\.", header)
+    ):
+        return [values]
+    are_items = not any(it.source.startswith(("[", "(", "{")) for it in values)
+    if are_items and len(function.parameters) == 1 and takes_list(function.parameters[0], function):
+        return [[Value("", f"[{', '.join(it.source for it in values)}]", 0)]]
+    if len(values) == re.sub(r"\[.*?\]", "", header).count(",") + 1:
+        return [values]
+    if len(values) % size:
+        raise Problem("run.too_many", call=f"{function.name}({header})")
+    return [values[at : at + size] for at in range(0, len(values), size)]
+
+
 def _call(function: Definition, language: str, values: Sequence[Value]) -> str:
     header = parameter_list(function)
     if len(values) < len(function.parameters):
@@ -93,6 +119,4 @@ def _call(function: Definition, language: str, values: Sequence[Value]) -> str:
         return (
             f"{function.name}({', '.join(given.get(it, 'undefined') for it in order[: last + 1])})"
         )
-    listed = ", ".join(it.source for it in values)
-    takes_one = not re.search(r"[,*]|\.\.\.", re.sub(r"\[.*?\]", "", header))
-    return f"{function.name}({f'[{listed}]' if takes_one and len(values) > 1 else listed})"
+    return f"{function.name}({', '.join(it.source for it in values)})"

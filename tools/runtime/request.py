@@ -4,6 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+UNCLEAR = object()
+"""A reader's value for an argument that was given but not understood. The user is asked for it."""
+
 
 @dataclass(frozen=True)
 class Block:

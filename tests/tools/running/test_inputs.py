@@ -35,7 +35,7 @@ def test_inputs_are_found_in_a_request(words, inputs):
     [
         (CODE, "python", "n=30", "fib(n=30)"),
         (CODE, "python", "size=30", "fib(30)"),
-        (CODE, "python", "3, 1", "fib([3, 1])"),
+        ("def top(xs):\n    return max(xs)", "python", "3, 1", "top([3, 1])"),
         (CODE, "python", "hello there", "fib('hello there')"),
         (CODE + "def main():\n    fib(1)\n", "python", "true", "fib(True)"),
         ("const add = (a, b = 2) => a + b", "javascript", "b=1, a=5", "add(5, 1)"),
