@@ -41,8 +41,8 @@ UNSTATED, MODELS_CHOICE = "", "*"
 
 
 class Dialogue:
-    def __init__(self, caller: Caller, router: "Loader[Router]", model_routes: bool) -> None:
-        self.caller, self.router, self.model_routes = caller, router, model_routes
+    def __init__(self, caller: Caller, router: "Loader[Router]", routing: str) -> None:
+        self.caller, self.router, self.routing = caller, router, routing
         self.tools, self.context, self.chat = caller.tools, caller.context, caller.conversation
         self.waiting, self.driver = self.chat.open_request, Driver(caller)
 
@@ -76,8 +76,30 @@ class Dialogue:
             self._attempt(resumed)
             return
         for intent in intents:
-            if not self.caller.halted:
+            if not self.caller.halted and not self._left_to_model(intent):
                 self._carry_out(intent)
+
+    def _left_to_model(self, intent: Intent) -> bool:
+        """Only between tools that the encoder cannot tell apart does the model do better."""
+        model = self.context.services.model.value
+        if self.routing != "mixed" or self.waiting or not (model and model.info.supports_tools):
+            return False
+        read = {name: _read(self.tools[name], it) for name, it in intent.shortlist.items()}
+        ready = {name: given for name, given in read.items() if _is_ready(self.tools[name], given)}
+        if not {intent.label, intent.rival} <= ready.keys():
+            return False
+
+        def call_of(name: str) -> Call:
+            """A second call works on what the first has left in focus."""
+            if self.caller.calls:
+                request = replace(intent.shortlist[name], blocks=())
+                return Call(name, _read(self.tools[name], request))
+            request = with_snippet(intent.shortlist[name], self.tools[name], self.context)
+            call = Call(name, _read(self.tools[name], request))
+            self._bring_into_focus(request)
+            return call
+
+        return self.driver.choose(intent.request, sorted(ready), call_of)
 
     def _resumed(self, unfinished: Attempt, intent: Intent) -> Attempt | None:
         """What "try again", or "in Go instead", makes of a request that got no answer."""
@@ -134,7 +156,7 @@ class Dialogue:
 
     def _interpret(self, message: Message) -> list[Intent]:
         request, focus = request_from(message, self.chat), self.chat.focus
-        if self.model_routes:
+        if self.routing == "model":
             return [Intent(MODELS_CHOICE, request)]
         if message.error and not (message.inline and self.router.value):
             return [Intent(ANALYZE, request, "parser")]
@@ -263,8 +285,12 @@ class Dialogue:
         return [
             Choice(tool_label(tool, self.context.locale), Call(tool.name, arguments))
             for tool, arguments in calls
-            if not tool.missing(arguments) and UNCLEAR not in arguments.values()
+            if _is_ready(tool, arguments)
         ]
+
+
+def _is_ready(tool: Tool[object], arguments: dict[str, Any]) -> bool:
+    return not tool.missing(arguments) and UNCLEAR not in arguments.values()
 
 
 def _read(tool: Tool[object], request: Request) -> dict[str, Any]:

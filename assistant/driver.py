@@ -2,23 +2,22 @@
 
 import json
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from assistant.caller import Caller
+from assistant.routing.clauses import clauses_of
 from tools.checking.outline import entry_points
 from tools.runtime.events import Prose
 from tools.runtime.model import Call, Said
 from tools.runtime.request import Request
 from tools.runtime.tool import Tool
 from tools.runtime.translations import Problem
+from tools.runtime.views import Text
 
 RESULT_CHARACTERS = 600
 # Why there may be no model, without anything having failed.
 ABSENT = ("models.switched_off", "loading.not_yet")
-
-Arguments = Mapping[str, Mapping[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -59,20 +58,31 @@ class Driver:
                 break
         return called
 
-    def choose(self, request: Request, ready: Callable[[], Arguments]) -> bool:
-        """Let the model pick among calls that are `ready`, by tool. False if it picked none."""
+    def choose(
+        self, request: Request, names: Sequence[str], call_of: Callable[[str], Call]
+    ) -> bool:
+        """Let the model pick among tools whose arguments are known. False if it picked none.
+
+        It sees the result, and may pick again, once for each "and" or "then" in the request.
+        """
         from assistant.models.calls import choose_call
 
+        context, tools = self.caller.context, [self.caller.tools[name] for name in names]
         messages = [Said("user", f"{self._in_focus(request)}\n{request.prose}".strip())]
-        called = False
-        while not self.caller.halted and (calls := ready()):
-            tools = [self.caller.tools[name] for name in sorted(calls)]
-            name = choose_call(self.caller.context, messages, tools)
-            if not name or any(call.name == name for call in self.caller.calls):
+        picked: list[str] = []
+        for _ in range(1 + sum(clause.joined for clause in clauses_of(request.prose))):
+            try:
+                name = choose_call(context, messages, tools)
+            except Problem as problem:  # The tools may well work without the model.
+                context.show(Text(problem.phrase.render(context.locale), "warning"))
                 break
-            self._call(Call(name, dict(calls[name])), messages, shown=Call(name, {}))
-            called = True
-        return called
+            if not name or name in picked:
+                break
+            picked.append(name)
+            self._call(call_of(name), messages, shown=Call(name, {}))
+            if self.caller.halted:
+                break
+        return bool(picked)
 
     def _in_focus(self, request: Request) -> str:
         say, block, focus = self.caller.context.say, request.block, request.focus

@@ -4,7 +4,7 @@ import difflib
 import itertools
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from assistant.conversation import Conversation, OpenRequest
@@ -12,6 +12,7 @@ from assistant.message import Message
 from assistant.routing.clauses import Clause, clauses_of
 from assistant.routing.examples import FOLLOW_UP, Remark
 from assistant.subject import Mention
+from tools.arithmetic.numerals import with_digits
 from tools.calculator import is_arithmetic
 from tools.checking.examples import find_examples
 from tools.running.inputs import has_value
@@ -28,6 +29,7 @@ RUN, DELETE = "run_code", "delete_snippet"
 
 # Scores run from about 0 to about 1.
 TOSS_UP = 0.02
+UNSURE = 0.05
 CLOSE = 0.15
 DOUBTFUL = 0.3
 SURE = 0.55
@@ -37,7 +39,7 @@ EXAMPLES_BONUS = 0.5
 CLAUSE_WEIGHT = 0.35
 MENTION_BONUS = 0.3
 POINTER_BONUS = 0.15
-SAME_TOOL_BONUS = 0.1
+SAME_TOOL_WEIGHT = 1.3
 NO_SUBJECT = 0.5
 SHORTLIST = 3
 
@@ -55,7 +57,7 @@ POINTER = re.compile(
 class Intent:
     """`label` is a tool's name or a `Remark`. A `rival` tool came close, or level if `toss_up`.
 
-    `shortlist` holds the best few tools, and `margin` is the label's lead over the next.
+    If another came too close to tell, `shortlist` has the request as each of the best few reads it.
     """
 
     label: str
@@ -64,8 +66,7 @@ class Intent:
     rival: str = ""
     toss_up: bool = False
     score: float = 1.0
-    margin: float = 1.0
-    shortlist: tuple[str, ...] = ()
+    shortlist: Mapping[str, Request] = field(default_factory=dict)
 
 
 def request_from(message: Message, conversation: Conversation) -> Request:
@@ -105,6 +106,9 @@ class Interpreter:
         for label, score in clear.items():
             scores[label] += CLAUSE_WEIGHT * min(score, 1)
         whole = self._choose(request, guess, scores)
+        if whole.label == CALCULATE and parts and _is_aside(parts[0]):
+            # The calculator accounts for every word, and "never mind," is no part of the sum.
+            whole = replace(whole, request=_narrowed(whole.request, clauses[1].start, len(prose)))
         asker = self.tools.get(expected)
         waiting = self.waiting
         restates = waiting and waiting.unclear and not request.blocks and _is_answer(whole)
@@ -114,7 +118,7 @@ class Interpreter:
             return [Intent(expected, whole.request)]
         has_subject = request.blocks or (self._takes_code(whole.label) and whole.request.follows_up)
         if whole.score < DOUBTFUL and not has_subject and whole.label in self.tools:
-            return [replace(whole, label=Remark.QUESTION, rival="", toss_up=False)]
+            return [Intent(Remark.QUESTION, request)]
         return [whole]
 
     def request_for(self, label: str, message: Message) -> Request:
@@ -132,6 +136,8 @@ class Interpreter:
     def _marked(self, label: str, request: Request, guess: "Guess") -> Request:
         scores, said = guess.scores, _mention(request)
         lean = scores.get(label + FOLLOW_UP, 0) + scores[Remark.AGAIN] - scores.get(label, 0)
+        if label == ANALYZE:  # "Why?" brings no new error.
+            lean += scores[EXPLAIN] + scores[EXPLAIN + FOLLOW_UP] + scores[Remark.QUESTION + FOLLOW_UP]
         if label == GENERATE and not request.blocks:
             follows_up = said.changes(lean) if said.block else lean > 0
         else:
@@ -144,10 +150,11 @@ class Interpreter:
         label, second, *_ = ranked = sorted(scores, key=scores.__getitem__, reverse=True)
         margin = scores[label] - scores[second]
         rival = second if margin < CLOSE and {label, second} <= self.tools.keys() else ""
-        request = self._marked(label, request, guess)
         toss_up = bool(rival) and margin < TOSS_UP
-        shortlist = tuple(name for name in ranked if name in self.tools)[:SHORTLIST]
-        return Intent(label, request, "encoder", rival, toss_up, scores[label], margin, shortlist)
+        best = [name for name in ranked if name in self.tools] if rival and margin < UNSURE else []
+        shortlist = {name: self._marked(name, request, guess) for name in best[:SHORTLIST]}
+        request = self._marked(label, request, guess)
+        return Intent(label, request, "encoder", rival, toss_up, scores[label], shortlist)
 
     def _scores(self, request: Request, guess: "Guess", inline: bool) -> dict[str, float]:
         """The encoder's scores, corrected for what the message and the conversation hold."""
@@ -191,6 +198,7 @@ class Interpreter:
         focus, said, last = request.focus, _mention(request), self._last
         on_error = last == ANALYZE and focus.error and not focus.arguments.get("code_snippet")
         on_code = focus.block and (self._takes_code(last) or not last) and not on_error
+        is_whole = request.prose == request.text.strip()
         services = [name for name, tool in self.tools.items() if tool.service]
 
         def move(source: str, target: str, score: float) -> None:
@@ -208,7 +216,7 @@ class Interpreter:
             for label in (EXPLAIN, Remark.QUESTION, Remark.ERROR_COMING):
                 move(label, ANALYZE, scores[label])
         elif last in self.tools and not self._takes_code(last) and last != DELETE:
-            scores[last] += SAME_TOOL_BONUS
+            scores[last] *= SAME_TOOL_WEIGHT
             if not focus.block:  # With no code to change, "make it queues" changes the request.
                 move(GENERATE, last, guess.scores[GENERATE + FOLLOW_UP] * NO_SUBJECT)
         elif on_error or on_code:
@@ -216,9 +224,16 @@ class Interpreter:
             for label in (Remark.QUESTION, *services):
                 follow_up = guess.scores.get(label + FOLLOW_UP, 0)
                 move(label, EXPLAIN, min(follow_up, scores[label]))
+            for label in filter(self._takes_code, scores):
+                scores[label] += max(guess.scores.get(label + FOLLOW_UP, 0), 0) * (SAME_TOOL_WEIGHT - 1)
+            if on_code and has_value(request.prose) and scores[CALCULATE] < CERTAIN and not has_sum(request.prose):
+                move(CALCULATE, RUN, scores[CALCULATE])
             if on_error:
                 move(EXPLAIN, ANALYZE, scores[EXPLAIN])
-            elif said.points:
+            elif last == GENERATE and is_whole:
+                # On its own, "sorted by length" adds to what was asked of the code.
+                move(Remark.DETAIL, GENERATE, scores[Remark.DETAIL] * NO_SUBJECT)
+            if on_code and said.points:
                 for label in filter(self._takes_code, scores):
                     scores[label] += POINTER_BONUS
 
@@ -305,6 +320,11 @@ def _specifies_new_code(request: Request) -> bool:
         name.isidentifier() and not re.search(rf"(def|function|const|let|fn|func) {name}\b", code)
         for name in names
     )
+
+
+def _is_aside(part: Intent) -> bool:
+    is_remark = part.label in (Remark.NO, Remark.YES, Remark.SMALL_TALK)
+    return is_remark and not re.search(r"\d", with_digits(part.request.prose.replace("一", "")))
 
 
 def _narrowed(request: Request, start: int, end: int) -> Request:

@@ -16,7 +16,9 @@ class Settings(BaseModel):
         "auto", description="where the model runs; auto prefers a running Ollama"
     )
     base_url: str = Field("", description="an OpenAI-compatible server; key in GRANULE_API_KEY")
-    routing: Literal["encoder", "model"] = Field("encoder", description="what chooses the tool")
+    routing: Literal["mixed", "encoder", "model"] = Field(
+        "mixed", description="what chooses the tool"
+    )
     temperature: float = Field(0.3, ge=0, le=2, description="the temperature for prose")
     budget: float = Field(20, gt=0, description="seconds to spend looking for code that works")
     language: Literal["auto", "en", "zh"] = Field("auto", description="the language of answers")

@@ -86,7 +86,7 @@ class Mention:
         signature = find_signature(self._plain, find_examples(self._plain, "python"), "python")
         if signature.name and signature.name not in self.block.code and lean < 0.5:
             return False
-        return lean > (0 if self._introduces() else -0.2)
+        return lean > (0 if self._introduces() else -0.1)
 
     @property
     def masked(self) -> str:

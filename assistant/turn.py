@@ -142,7 +142,7 @@ class Assistant:
             focus = conversation.focus
             focus.files = with_files(focus.files, message.blocks, message.text)
             caller = Caller(self.tools, conversation, context)
-            dialogue = Dialogue(caller, self.router, self.settings.routing == "model")
+            dialogue = Dialogue(caller, self.router, self.settings.routing)
             dialogue.respond(message, chosen)
         except Exception as error:
             if not isinstance(error, Problem | Stopped):

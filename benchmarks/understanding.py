@@ -116,7 +116,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suites", nargs="*", help="by default, each that the folder has")
     parser.add_argument("--cases", type=Path, default=CASES)
-    parser.add_argument("--routing", nargs="+", default=["encoder"])
+    parser.add_argument("--routing", nargs="+", default=["encoder", "mixed"])
     options = parser.parse_args()
     paths = {name: options.cases / f"{name}.jsonl" for name in suites}
     for mix in options.routing:
