@@ -8,11 +8,7 @@ from assistant.caller import Caller
 from assistant.conversation import Attempt, OpenRequest
 from assistant.driver import Driver
 from assistant.intent import (
-    ANALYZE,
-    CALCULATE,
-    DELETE,
     DOUBTFUL,
-    GENERATE,
     SURE,
     Intent,
     Interpreter,
@@ -24,6 +20,7 @@ from assistant.replies import reply, tool_label
 from assistant.routing.examples import Remark
 from assistant.saving import SAVE
 from assistant.subject import Mention, as_words
+from assistant.weighing import ANALYZE, CALCULATE, DELETE, GENERATE
 from tools.calculator import is_arithmetic
 from tools.runtime.loading import Loader
 from tools.runtime.model import Call

@@ -10,22 +10,17 @@ from typing import TYPE_CHECKING
 from assistant.conversation import Conversation, OpenRequest
 from assistant.message import Message
 from assistant.routing.clauses import Clause, clauses_of
-from assistant.routing.examples import FOLLOW_UP, Remark
+from assistant.routing.examples import Remark
 from assistant.subject import Mention
+from assistant.weighing import CALCULATE, Weighing, specifies_new_code
 from tools.arithmetic.numerals import with_digits
 from tools.calculator import is_arithmetic
-from tools.checking.examples import find_examples
-from tools.running.inputs import has_value
 from tools.runtime.events import Chooser
 from tools.runtime.request import Request
 from tools.runtime.tool import Tool
 
 if TYPE_CHECKING:
     from assistant.routing.router import Guess, Router
-
-ANALYZE, CALCULATE = "analyze_code_error", "calculate"
-EXPLAIN, GENERATE = "explain_code", "generate_code"
-RUN, DELETE = "run_code", "delete_snippet"
 
 # Scores run from about 0 to about 1.
 TOSS_UP = 0.02
@@ -34,13 +29,7 @@ CLOSE = 0.15
 DOUBTFUL = 0.3
 SURE = 0.55
 CERTAIN = 0.8
-QUOTED_ERROR_BONUS = 0.6
-EXAMPLES_BONUS = 0.5
 CLAUSE_WEIGHT = 0.35
-MENTION_BONUS = 0.3
-POINTER_BONUS = 0.15
-SAME_TOOL_WEIGHT = 1.3
-NO_SUBJECT = 0.5
 SHORTLIST = 3
 
 # The longest answer that names a topic. Two Han characters count as a word.
@@ -129,22 +118,13 @@ class Interpreter:
     def _guess(self, request: Request, texts: Sequence[str]) -> list["Guess"]:
         guesses = self.router.guess(texts)
         for at, text in enumerate(texts):
-            if (masked := _mention(replace(request, prose=text)).masked) != text:
+            if (masked := Mention.of(replace(request, prose=text)).masked) != text:
                 guesses[at] = replace(guesses[at], scores=self.router.guess([masked])[0].scores)
         return guesses
 
     def _marked(self, label: str, request: Request, guess: "Guess") -> Request:
-        scores, said = guess.scores, _mention(request)
-        lean = scores.get(label + FOLLOW_UP, 0) + scores[Remark.AGAIN] - scores.get(label, 0)
-        if label == ANALYZE:  # "Why?" brings no new error.
-            lean += scores[EXPLAIN] + scores[EXPLAIN + FOLLOW_UP] + scores[Remark.QUESTION + FOLLOW_UP]
-        if label == GENERATE and not request.blocks:
-            follows_up = said.changes(lean) if said.block else lean > 0
-        else:
-            has_past = bool(self.conversation.history or request.block)
-            points = self._takes_code(label) and (said.points or said.names or said.points_to_error)
-            follows_up = has_past and (lean > 0 or points)
-        return replace(request, spans=guess.spans, follows_up=follows_up)
+        weighing = Weighing(request, guess.scores, self.tools, self.conversation)
+        return replace(request, spans=guess.spans, follows_up=weighing.follows_up(label))
 
     def _choose(self, request: Request, guess: "Guess", scores: Mapping[str, float]) -> Intent:
         label, second, *_ = ranked = sorted(scores, key=scores.__getitem__, reverse=True)
@@ -157,85 +137,7 @@ class Interpreter:
         return Intent(label, request, "encoder", rival, toss_up, scores[label], shortlist)
 
     def _scores(self, request: Request, guess: "Guess", inline: bool) -> dict[str, float]:
-        """The encoder's scores, corrected for what the message and the conversation hold."""
-        scores = {label: s for label, s in guess.scores.items() if not label.endswith(FOLLOW_UP)}
-        for name in scores:
-            weight = 1 if self._has_subject(name, request) else NO_SUBJECT
-            scores[name] += guess.scores.get(name + FOLLOW_UP, 0) * weight
-        last, again = self._last, max(scores.pop(Remark.AGAIN), 0)
-        if self._takes_code(last) and not request.blocks and has_value(request.prose):
-            last = RUN
-        scores[last if last in scores else Remark.QUESTION] += again
-        if not request.blocks and not request.error:
-            self._keep_subject(scores, guess, request)
-        if request.error or request.blocks:
-            scores[ANALYZE] += max(scores.pop(Remark.ERROR_COMING), 0)
-        if request.error:
-            scores[ANALYZE] += QUOTED_ERROR_BONUS
-        elif _specifies_new_code(request):
-            scores[GENERATE] += EXAMPLES_BONUS
-        if request.blocks:
-            # Pasted code is meant for a tool that takes code, and a question is about that code.
-            scores[EXPLAIN] += max(scores[Remark.QUESTION], 0) * 0.3
-            for label in scores:
-                if not self._takes_code(label) and label not in (Remark.DETAIL, Remark.NO):
-                    scores[label] *= 0.6 if inline else 0.25
-        return scores
-
-    @property
-    def _last(self) -> str:
-        """What gave the last answer."""
-        return Remark.QUESTION if self.conversation.digressed else self.conversation.focus.tool
-
-    def _has_subject(self, label: str, request: Request) -> bool:
-        """Whether there is something for a follow-up of this kind to build on."""
-        if self._takes_code(label):
-            return bool(request.block or (label == ANALYZE and request.focus.error))
-        return bool(self.conversation.history) and (label != CALCULATE or bool(request.focus.value))
-
-    def _keep_subject(self, scores: dict[str, float], guess: "Guess", request: Request) -> None:
-        """Words that refer to the code or the error in focus are for a tool that works on it."""
-        focus, said, last = request.focus, _mention(request), self._last
-        on_error = last == ANALYZE and focus.error and not focus.arguments.get("code_snippet")
-        on_code = focus.block and (self._takes_code(last) or not last) and not on_error
-        is_whole = request.prose == request.text.strip()
-        services = [name for name, tool in self.tools.items() if tool.service]
-
-        def move(source: str, target: str, score: float) -> None:
-            scores[source] -= max(score, 0)
-            scores[target] += max(score, 0)
-
-        # "How does flatten work?" may use the name as a mere word, but not just after its code.
-        if said.names or said.expects or (on_code and said.points_by_name):
-            move(Remark.QUESTION, EXPLAIN, scores[Remark.QUESTION])
-            for label in (CALCULATE, *services) if said.names or said.expects else ():
-                move(label, RUN if said.calls or label == CALCULATE else EXPLAIN, scores[label])
-            if said.expects or said.calls:
-                scores[GENERATE if said.expects else RUN] += MENTION_BONUS
-        elif focus.error and (said.points_to_error or (on_error and said.points)):
-            for label in (EXPLAIN, Remark.QUESTION, Remark.ERROR_COMING):
-                move(label, ANALYZE, scores[label])
-        elif last in self.tools and not self._takes_code(last) and last != DELETE:
-            scores[last] *= SAME_TOOL_WEIGHT
-            if not focus.block:  # With no code to change, "make it queues" changes the request.
-                move(GENERATE, last, guess.scores[GENERATE + FOLLOW_UP] * NO_SUBJECT)
-        elif on_error or on_code:
-            # "Why is that?" and "how big is it?" were learnt as following some other answer.
-            for label in (Remark.QUESTION, *services):
-                follow_up = guess.scores.get(label + FOLLOW_UP, 0)
-                move(label, EXPLAIN, min(follow_up, scores[label]))
-            for label in filter(self._takes_code, scores):
-                scores[label] += max(guess.scores.get(label + FOLLOW_UP, 0), 0) * (SAME_TOOL_WEIGHT - 1)
-            if on_code and has_value(request.prose) and scores[CALCULATE] < CERTAIN and not has_sum(request.prose):
-                move(CALCULATE, RUN, scores[CALCULATE])
-            if on_error:
-                move(EXPLAIN, ANALYZE, scores[EXPLAIN])
-            elif last == GENERATE and is_whole:
-                # On its own, "sorted by length" adds to what was asked of the code.
-                move(Remark.DETAIL, GENERATE, scores[Remark.DETAIL] * NO_SUBJECT)
-            if on_code and said.points:
-                for label in filter(self._takes_code, scores):
-                    scores[label] += POINTER_BONUS
+        return Weighing(request, guess.scores, self.tools, self.conversation).scores(inline)
 
     def _takes_code(self, label: str) -> bool:
         return label in self.tools and bool(self.tools[label].pasted)
@@ -273,7 +175,7 @@ class Interpreter:
         self, request: Request, clauses: Sequence[Clause], parts: Sequence[Intent]
     ) -> list[tuple[int, Intent]]:
         # The examples in a request for code look like sums, and are no request.
-        is_for_code = len(clauses) > 1 and _specifies_new_code(request)
+        is_for_code = len(clauses) > 1 and specifies_new_code(request)
         openers: list[tuple[int, Intent]] = []
         for index, (clause, part) in enumerate(zip(clauses, parts, strict=True)):
             if not openers:
@@ -304,22 +206,6 @@ class Interpreter:
         ):
             return False
         return all(a and not tool.missing(a) for a in arguments) and arguments[0] != arguments[1]
-
-
-def _mention(request: Request) -> Mention:
-    """Beside pasted code, words speak of that."""
-    return Mention(request.prose, None if request.blocks else request.focus.block)
-
-
-def _specifies_new_code(request: Request) -> bool:
-    """It says what a function should give, and brings no code that defines the function."""
-    examples = find_examples(request.text[:2000], "python")
-    names = {example.call.partition("(")[0] for example in examples}
-    code = "\n".join(block.code for block in request.blocks or [request.block] if block)
-    return any(
-        name.isidentifier() and not re.search(rf"(def|function|const|let|fn|func) {name}\b", code)
-        for name in names
-    )
 
 
 def _is_aside(part: Intent) -> bool:

@@ -12,7 +12,7 @@ from tools.checking.outline import definitions
 from tools.generation.signature import find_signature
 from tools.running.inputs import calls_in
 from tools.runtime.languages import resolve
-from tools.runtime.request import Block
+from tools.runtime.request import Block, Request
 
 PRONOUN = re.compile(
     r"\b(?:its?|this|the (?:same|above|function|code|class|method|script|program|query))\b"
@@ -37,6 +37,11 @@ class Mention:
 
     words: str
     block: Block | None
+
+    @classmethod
+    def of(cls, request: Request) -> "Mention":
+        """Beside pasted code, words speak of that."""
+        return cls(request.prose, None if request.blocks else request.focus.block)
 
     @cached_property
     def calls(self) -> list[str]:
