@@ -1,7 +1,9 @@
 """Answers one message: settles the open question, then gets each intent its arguments."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
 from assistant.caller import Caller
@@ -24,7 +26,7 @@ from assistant.weighing import ANALYZE, CALCULATE, DELETE, GENERATE
 from tools.calculator import is_arithmetic
 from tools.runtime.loading import Loader
 from tools.runtime.model import Call
-from tools.runtime.request import UNCLEAR, Request
+from tools.runtime.request import UNCLEAR, Block, Focus, Request
 from tools.runtime.result import Choice, Offer
 from tools.runtime.tool import Tool
 from tools.runtime.translations import Problem, phrases_of
@@ -158,7 +160,7 @@ class Dialogue:
         if message.error and not (message.inline and self.router.value):
             return [Intent(ANALYZE, request, "parser")]
         expected = self.waiting.tool if self.waiting else UNSTATED
-        if focus.tool == ANALYZE and message.blocks and not focus.arguments.get("code_snippet"):
+        if focus.tool == ANALYZE and any(_was_lacking(block, focus) for block in message.blocks):
             expected = expected or ANALYZE
         is_sum = not expected and is_arithmetic(message.text)
         if is_sum and not Mention(message.text, focus.block).calls:
@@ -284,6 +286,12 @@ class Dialogue:
             for tool, arguments in calls
             if _is_ready(tool, arguments)
         ]
+
+
+def _was_lacking(block: Block, focus: Focus) -> bool:
+    """The last analysis had no code, or its error or its code names this file."""
+    code, stem = focus.arguments.get("code_snippet"), PurePath(block.filename).stem
+    return not code or bool(stem and re.search(rf"\b{re.escape(stem)}\b", f"{focus.error} {code}"))
 
 
 def _is_ready(tool: Tool[object], arguments: dict[str, Any]) -> bool:

@@ -47,7 +47,7 @@ class Driver:
         while not self.caller.halted:
             must = required and not called
             reply = request_calls(context, messages, tools, pasted, required=must)
-            if not self._make(reply.calls, messages, invents=not required):
+            if not self._make(reply.calls, messages, request, invents=not required):
                 if reply.text and not required:
                     context.emit(Prose(reply.text))
                     return True
@@ -72,7 +72,7 @@ class Driver:
         picked: list[str] = []
         for _ in range(1 + sum(clause.joined for clause in clauses_of(request.prose))):
             try:
-                name = choose_call(context, messages, tools)
+                name = choose_call(context, [*messages], tools)
             except Problem as problem:  # The tools may well work without the model.
                 context.show(Text(problem.phrase.render(context.locale), "warning"))
                 break
@@ -97,15 +97,16 @@ class Driver:
             lines.append(say("chat.focus_tool", tool=focus.tool))
         return "\n".join(lines)
 
-    def _make(self, calls: Sequence[Call], messages: list[Said], *, invents: bool) -> bool:
+    def _make(
+        self, calls: Sequence[Call], messages: list[Said], request: Request, *, invents: bool
+    ) -> bool:
         """False if none of the calls was new and could be trusted."""
-        said = " ".join(it.content for it in messages if it.role == "user").casefold()
         seen = " ".join(it.content for it in messages if it.role != "assistant").casefold()
         before, made = len(messages), self.caller.calls
         for call in calls:
             tool = self.caller.tools[call.name]
             if tool.service:
-                trusted = _in_own_words(tool, call, said)
+                trusted = _in_own_words(tool, call, request)
             else:
                 trusted = call if invents or _is_grounded(tool, call, seen) else None
             if trusted and not self.caller.halted and self.caller.as_guess(trusted) not in made:
@@ -128,8 +129,10 @@ def _words(value: object) -> list[str]:
     return re.findall(r"\w+", str(value).casefold())
 
 
-def _in_own_words(tool: Tool[object], call: Call, said: str) -> Call | None:
-    """Only what the user typed goes to an outside service: no invention, and no tool's result."""
+def _in_own_words(tool: Tool[object], call: Call, request: Request) -> Call | None:
+    """Only the request's words go outside, and those that this tool was sent last time."""
+    sent = request.focus.arguments.values() if request.focus.tool == tool.name else ()
+    said = " ".join([request.prose, *map(str, sent)]).casefold()
     own = {
         name: value
         for name, value in call.arguments.items()

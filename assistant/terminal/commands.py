@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from assistant.conversation import Conversation
-from assistant.intent import ANALYZE
 from assistant.terminal.printer import Printer, harmless, system_locale
 from assistant.turn import Assistant
+from assistant.weighing import ANALYZE
 from tools.analysis.result import shown_diff
 from tools.analysis.subject import with_imports
 from tools.runtime import languages

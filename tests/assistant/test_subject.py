@@ -144,6 +144,12 @@ def test_a_question_after_an_error_is_about_that_error(chat, text):
     assert "KeyError: 'port'" in chat.calls[0].arguments["error_message"]
 
 
+def test_a_file_dropped_after_another_joins_the_analysis(chat):
+    chat.say(ERROR, files=[Block("import conf\n\nconf.values['port']\n", "python", "a.py")])
+    second = Block("values = {}\n", "python", "conf.py")
+    assert chat.say("", files=[second]) == ["analyze_code_error"]
+
+
 @pytest.mark.parametrize("tool", ["save_snippet", "run_code"])
 def test_a_request_is_not_taken_for_code_when_another_tool_is_picked(chat, tool):
     assert chat.say("write a function that counts vowels", tool=tool) == []
