@@ -159,7 +159,8 @@ def specifies_new_code(request: Request) -> bool:
     """It says what a function should give, and no code at hand defines the function."""
     examples = find_examples(request.text[:2000], "python")
     names = {example.call.partition("(")[0] for example in examples}
-    code = "\n".join(block.code for block in request.blocks or [request.block] if block)
+    at_hand = request.blocks or filter(None, [request.block])
+    code = "\n".join(block.code for block in at_hand)
     return any(
         name.isidentifier() and not re.search(rf"(def|function|const|let|fn|func) {name}\b", code)
         for name in names

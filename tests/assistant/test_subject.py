@@ -92,6 +92,21 @@ def test_a_vague_value_is_asked_about(chat):
     assert (chat.say("50"), chat.data["stdout"]) == (["run_code"], "12586269025\n")
 
 
+@pytest.mark.parametrize(
+    ("text", "inputs"),
+    [("run it for kayak", "'kayak'"), ("run it for me", None), ("run it with python", None)],
+)
+def test_a_last_word_is_a_value_unless_it_says_how_to_run(chat, text, inputs):
+    after_writing(chat, PALINDROME)
+    assert (chat.say(text), chat.calls[0].arguments.get("inputs")) == (["run_code"], inputs)
+
+
+def test_a_question_after_a_failed_run_is_about_its_error(chat):
+    chat.say("/run print([1][4])")
+    assert chat.say("why did it blow up?") == ["analyze_code_error"]
+    assert "IndexError" in chat.calls[0].arguments["error_message"]
+
+
 def test_a_name_brings_back_earlier_code(chat):
     after_writing(chat, FIBONACCI)
     chat.say(f"```python\n{PALINDROME}```")

@@ -6,7 +6,7 @@ from typing import Any
 from tools.checking.outline import definitions
 from tools.running.inputs import calls_in, described_value, find_inputs, follows_cue
 from tools.running.plan import takes_values
-from tools.runtime.languages import resolve
+from tools.runtime.languages import canonical, resolve
 from tools.runtime.request import UNCLEAR, Block, Request, code_arguments, trimmed
 
 SUM = re.compile(r"[\d(][\d.() ]*(?:[-+*/%]+[\d.() ]+)+")
@@ -15,6 +15,10 @@ NAMED_TEXT = re.compile(
     r"(?:\bthe (?:word|string|text|name|sentence|phrase) |(?<!空)(?:单词|字符串) ?)"
     r"(\w[\w ]*?)(?=$|[,.?!，。？]| please| instead| ?[试跑测运看])",
     re.I,
+)
+LAST_WORD = re.compile(
+    r"\b(?:with|for|on) (?!(?:me|us|now|real|sure|once|fun|them|those|these|examples?)\b)"
+    r"([A-Za-z]+)[.?! ]*$"
 )
 DESCRIBED = re.compile(r"\bwith ((?:an?|some) [\w ]+)|(空(?:列表|数组|字典|字符串))", re.I)
 
@@ -58,10 +62,12 @@ def _inputs(request: Request, code: str, language: str) -> object:
     described = DESCRIBED.search(words)
     # The encoder marks its likeliest word even where none is a value.
     if not (spans and follows_cue(words, spans[0])):
-        marked = ""
+        last = LAST_WORD.search(words)
+        marked = last[1] if last and not request.blocks else ""
     meant = trimmed(described[1] or described[2] if described else marked)
     is_name = meant in {it.name for it in definitions(code, language)}
-    return "" if not meant or is_name else described_value(meant) or UNCLEAR
+    is_language = canonical(meant)
+    return "" if not meant or is_name or is_language else described_value(meant) or UNCLEAR
 
 
 def _language(block: Block) -> str:
