@@ -21,10 +21,6 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace", line_buffering=True)
     try:
-        import truststore
-
-        # A company that inspects TLS puts its certificate in the system's store, not in certifi.
-        truststore.inject_into_ssl()
         from assistant.cli import run
 
         sys.exit(run(sys.argv[1:]))

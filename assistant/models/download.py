@@ -14,6 +14,7 @@ import httpx
 
 from assistant.models.failures import Refused
 from assistant.models.network import CONNECT_SECONDS, is_loopback, public_address
+from tools.runtime.certificates import trusted
 from tools.runtime.loading import Report, Status
 from tools.runtime.translations import Problem
 
@@ -43,6 +44,7 @@ def connection(repo: str) -> Iterator[httpx.Client]:
             follow_redirects=True,
             timeout=httpx.Timeout(patience, connect=CONNECT_SECONDS),
             trust_env=not is_loopback(endpoint),
+            verify=trusted(),
         ) as client:
             yield client
     except httpx.HTTPStatusError as error:

@@ -95,7 +95,8 @@ def _own_copy(repo: str, filename: str, cache_dir: Path, report: Report) -> Path
     with writing(path):
         if not path.exists():
             with connection(repo) as client:
-                vouch(path, download(client, repo, path, report))
+                if sha256 := download(client, repo, path, report):
+                    vouch(path, sha256)
     report(Status("starting", repo))
     return path
 

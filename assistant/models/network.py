@@ -7,6 +7,8 @@ from typing import Any
 
 import httpx
 
+from tools.runtime.certificates import trusted
+
 CONNECT_SECONDS = 10.0
 
 
@@ -36,6 +38,8 @@ def client_options(url: str) -> dict[str, Any]:
     if is_loopback(url) and url.startswith("http:"):
         # Loading the certificates takes longer than the request, and nothing here needs them.
         options["verify"] = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    else:
+        options["verify"] = trusted()
     return options
 
 

@@ -14,6 +14,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import gradio as gr
+import truststore
 import uvicorn
 from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
@@ -86,9 +87,13 @@ def running(assistant: Assistant) -> Iterator[Gate]:
 
 def _open_tunnel(host: str, port: int, scratch: Path) -> str:
     """The public host name that now leads here."""
+    truststore.inject_into_ssl()  # Gradio makes its own client, which would trust certifi alone.
     # Gradio would write this under `.gradio/` in the working folder, which may be read-only.
     networking.CERTIFICATE_PATH = str(scratch / "certificate.pem")
-    url = networking.setup_tunnel(host, port, secrets.token_urlsafe(32), None, None)
+    try:
+        url = networking.setup_tunnel(host, port, secrets.token_urlsafe(32), None, None)
+    finally:
+        truststore.extract_from_ssl()
     return urlsplit(url).netloc
 
 

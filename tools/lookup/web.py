@@ -58,12 +58,16 @@ def fetch(
     """
     import httpx
 
+    from tools.runtime.certificates import trusted
+
     context.cancel.check()
     contact = context.services.contact
     agent = f"Granule/0.1 ({contact})" if contact else "Granule/0.1"
     headers = {"User-Agent": quote(agent, safe=string.punctuation + " ")}
     try:
-        response = httpx.get(url, params=query, headers=headers, timeout=TIMEOUT_SECONDS)
+        response = httpx.get(
+            url, params=query, headers=headers, timeout=TIMEOUT_SECONDS, verify=trusted()
+        )
     except httpx.TimeoutException as error:
         raise Problem("web.timeout", service=service) from error
     # httpx raises the last two for a proxy setting that it cannot use, such as SOCKS.

@@ -4,17 +4,16 @@ import json
 import random
 import ssl
 import subprocess
-import sys
 from types import SimpleNamespace
 
+import certifi
 import pytest
 
 from assistant.build import open_encoder
-from assistant.models import download, hub
+from assistant.models import available_models, download, hub
 from assistant.models.failures import Refused
 from assistant.routing.encoder import REPOSITORY
 from assistant.settings import Settings
-from tests.browser import APP
 from tests.parts import program
 from tests.scripted_server import ScriptedServer
 from tools.runtime.translations import Problem
@@ -156,21 +155,26 @@ def tiny_tokenizer():
     return model.getvalue()
 
 
-def test_a_certificate_that_only_the_system_trusts_is_accepted(server, tmp_path, monkeypatch):
-    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+def test_a_certificate_that_only_the_system_trusts_is_accepted(
+    server, fetch, tmp_path, monkeypatch
+):
+    (store := tmp_path / "store").mkdir()
+    key, certificate = tmp_path / "key.pem", store / "certificate.pem"
     making = "req -x509 -newkey rsa:2048 -nodes -subj /CN=hub -addext subjectAltName=IP:127.0.0.1"
     command = [program("openssl"), *making.split(), "-keyout", key, "-out", certificate]
     subprocess.run(command, check=True, capture_output=True)
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain(certificate, key)
     server.socket = tls.wrap_socket(server.socket, server_side=True)
-    monkeypatch.setenv("HF_ENDPOINT", server.url.replace("http", "https"))
-    # This is OpenSSL's, and so Linux's, store. For loopback, httpx itself reads no variables.
-    monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
-    flags = ["--backend", "embedded", "--model", "owner/repo", "--data-dir", tmp_path]
-    command = [sys.executable, APP, "ask", "/ask why?", "--cache-dir", tmp_path, *flags]
-    subprocess.run(command, capture_output=True)
-    assert "/api/models/owner/repo" in [path for path, *_ in server.requests]
+    monkeypatch.setenv("HF_ENDPOINT", url := server.url.replace("http", "https"))
+    with pytest.raises(Problem, match="CERTIFICATE_VERIFY_FAILED"):
+        fetch()
+    # OpenSSL's folder is Linux's store; httpx reads only the file where both are named.
+    subprocess.run([program("openssl"), "rehash", store], check=True)
+    monkeypatch.setenv("SSL_CERT_DIR", str(store))
+    monkeypatch.setenv("SSL_CERT_FILE", certifi.where())
+    assert fetch().read_bytes() == DATA
+    assert available_models(Settings(base_url=url)) == ["tiny"]
 
 
 def test_a_refusal_differs_from_having_no_network(server, fetch):
