@@ -83,7 +83,7 @@ class Drawing:
             return code(Code(text, language, badge))
 
         # A tool that changes code shows the diff, then the whole of what it made.
-        change = None
+        change: Diff | None = None
         visible = (
             it
             for it in self.turn.events
@@ -100,8 +100,9 @@ class Drawing:
                         yield draw.question(event, self.last)
                     case ToolCall():
                         change = None
-                    case Shown(part=Diff() as change):
-                        yield draw.diff(change)
+                    case Shown(part=Diff() as diff):
+                        change = diff
+                        yield draw.diff(diff)
                     case Shown(part=Code() as part):
                         yield code(part, change)
                         change = None

@@ -89,7 +89,7 @@ def _open_tunnel(host: str, port: int, scratch: Path) -> str:
     """The public host name that now leads here."""
     truststore.inject_into_ssl()  # Gradio makes its own client, which would trust certifi alone.
     # Gradio would write this under `.gradio/` in the working folder, which may be read-only.
-    networking.CERTIFICATE_PATH = str(scratch / "certificate.pem")
+    networking.CERTIFICATE_PATH = str(scratch / "certificate.pem")  # type: ignore[attr-defined]
     try:
         url = networking.setup_tunnel(host, port, secrets.token_urlsafe(32), None, None)
     finally:

@@ -27,6 +27,7 @@ PARTS = [
     views.Table((TAG,), ((TAG,),)),
     views.Link(TAG, f"https://example.org/{TAG}"),
     views.Link(TAG, "javascript:alert(1)"),
+    views.LargerModel(TAG, TAG, TAG, 1.6),
 ]
 
 
