@@ -125,6 +125,9 @@ def result_not_kept(fault: Fault, found: re.Match[str]) -> Iterator[str]:
 def misspelt_name(fault: Fault, found: re.Match[str]) -> Iterator[str]:
     source, known = fault.source, [*unread_names(fault), *bound_names(fault)]
     public = [name for name in dir(builtins) if not name.startswith("_")] + ["__name__"]
+    # A program's own name is likelier to be mistyped than a built-in one that looks as much alike.
+    if any(_stands_for(fault, found[1], it) for it in near_misses(found[1], known, 0.8)):
+        public = []
     close = near_misses(found[1], known + public, 0.8) + near_misses(found[1], known)
     for meant in close + near_misses(found[1], public, 0.72):
         slip = _stands_for(fault, found[1], meant)
