@@ -77,7 +77,7 @@ class Masker:
         return MASK if named and len(value) > len("''") + 3 else self.text(value)
 
     def part(self, part: Part) -> Part:
-        """A fix and its diff are left exact, since they are there to be applied."""
+        """Whole code and diffs are left to the caller, since they may be there to be copied."""
         match part:
             case Text() | Output():
                 return replace(part, text=self.text(part.text))

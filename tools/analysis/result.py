@@ -52,7 +52,10 @@ class Analysis(Result):
             yield Text(context.say("analysis.fix", reasons=" ".join(reasons)), "lead")
             yield self._diff(self.fixed_code)
             badge = context.badge(self.after.verdict.check, self.after.verdict.reason)
-            yield Code(self.fixed_code, self.subject.language, badge)
+            if self._is_private(self.fixed_code):
+                yield from (badge, Text(context.say("analysis.masked"), "quiet"))
+            else:
+                yield Code(self.fixed_code, self.subject.language, badge)
             for title, attempt in (("before", self.before), ("after", self.after)):
                 if printed := _printed(context, attempt):
                     yield Output(context.say(f"analysis.{title}"), printed)
@@ -89,7 +92,13 @@ class Analysis(Result):
         path = subject.path or (named if is_source else unnamed)
         # A paste has lost its last line end, which the file that it came from will have.
         end = "" if subject.path or subject.code.endswith(("\n", "\r")) else "\n"
-        return shown_diff(subject.code + end, code + end, path)
+        texts = [subject.code + end, code + end]
+        before, after = map(subject.masker.text, texts) if self._is_private(code) else texts
+        return shown_diff(before, after, path)
+
+    def _is_private(self, code: str) -> bool:
+        """It holds a secret, and comes from a file that the user has and need not see again."""
+        return bool(self.subject.path) and self.subject.masker.text(code) != code
 
 
 def shown_diff(before: str, after: str, path: str) -> Diff:

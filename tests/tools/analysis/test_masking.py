@@ -4,6 +4,7 @@ import pytest
 
 from tests.tools.test_analyze import analyze, answer
 from tools.analysis.masking import MASK, Masker
+from tools.runtime.request import Block
 
 SECRET = "Zq81mmXw02LpTr77"
 
@@ -65,3 +66,10 @@ def test_a_key_is_masked_under_any_name(warm, events):
     result = analyze(warm, code=code)
     assert f"| k | str | '{MASK}' |" in answer(events)
     assert SECRET not in answer(events) + repr(result.data("en"))
+
+
+def test_a_files_key_is_not_shown_with_its_fix(warm, events):
+    code = f"API_KEY = '{SECRET}'\ntotal = 3\nprint(totl)\n"
+    warm.focus.files = [Block(code, "python", "job.py")]
+    assert analyze(warm, code=code).fixed_code == code.replace("totl", "total")
+    assert "+print(total)" in answer(events) and SECRET not in answer(events)

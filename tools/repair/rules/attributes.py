@@ -42,8 +42,8 @@ def attribute_never_stored(fault: Fault, found: re.Match[str]) -> Iterator[str]:
             yield source.before(line, f"self.{name} = {name}")
         # It is only ever added to, so it starts empty.
         never_set = not re.search(rf"\b{name} ?= ", source.masked) and name not in parameters(init)
-        for use, empty in GROWING.items():
-            if never_set and re.search(rf"self\.{name}{use}", source.masked):
+        for growth, empty in GROWING.items():
+            if never_set and re.search(rf"self\.{name}{growth}", source.masked):
                 indent, after = source.indent(line), lines_of(init).stop
                 code = source.splice(source.added(after, indent, f"self.{name} = {empty}"))
                 stored = re.findall(r"self\.(\w+) =", source.masked)

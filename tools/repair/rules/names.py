@@ -222,7 +222,8 @@ def renamed_variable(fault: Fault, found: re.Match[str]) -> Iterator[str]:
     name = found[1]
     variables = set(bound_names(fault)) - {it.name for it in fault.functions()}
     abbreviated = {it for it in variables if it.startswith(name) or name.startswith(it)}
-    for likely in (abbreviated, set(unread_names(fault))):
+    unread = {it for it in unread_names(fault) if it.isupper() == name.isupper()}
+    for likely in (abbreviated, unread):
         if len(likely) == 1:
             meant = likely.pop()
             yield guess(fault.source.rename(name, meant), unless=_stands_for(fault, name, meant))
