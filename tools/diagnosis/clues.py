@@ -10,7 +10,8 @@ from difflib import get_close_matches
 from functools import cache, cached_property
 from pathlib import Path
 
-from tools.diagnosis.operands import suspects
+from tools.checking.misspelling import is_misspelling
+from tools.diagnosis.operands import operands, suspects
 from tools.diagnosis.report import Traceback
 from tools.diagnosis.templates import Patterns
 from tools.runtime.execution import Variable
@@ -25,6 +26,7 @@ NEARBY_LINES = 8
 # gcc quotes names this way in a UTF-8 locale.
 CURLY_QUOTED = re.compile("[‘“]([^‘’“”\n]*)[’”]")
 LITERAL = re.compile(r"""[-\d.]+|[\[{"'].*(?<!\))""")
+WRAPPER = re.compile(r"(enumerate|sorted|reversed|list|set|tuple|zip)\(")
 SUGGESTION = re.compile(r"[Dd]id you mean(?::|\?| to write)? +['\"`]?([\w$.]*[\w$])")
 
 
@@ -100,7 +102,13 @@ def subject(facts: Facts) -> str:
     found = suspects(facts.subject_patterns, clues.line, clues.text, facts)
     if kind := facts.get("kind"):
         found -= {it.name for it in clues.variables if it.type != kind and len(found) > 1}
-    return found.pop() if len(found) == 1 else ""
+    expression = found.pop() if len(found) == 1 else ""
+    # These never give None themselves, but fail when they are given it.
+    while "NoneType" in clues.headline and (wrapper := WRAPPER.match(expression)):
+        inside = expression[wrapper.end() : -1]
+        first = max((it.stop for it in operands(inside) if not it.start), default=0)
+        expression = "" if wrapper[1] == "zip" else inside[:first]
+    return expression
 
 
 def origin(facts: Facts) -> str:
@@ -135,16 +143,21 @@ def value(facts: Facts) -> str:
 
 def closest(word: str, candidates: Iterable[str]) -> str:
     others = {it.lower(): it for it in sorted(candidates) if it != word}
-    matches = get_close_matches(word.lower(), others, n=1, cutoff=0.78)
-    return others[matches[0]] if matches else ""
+    matches = (others[it] for it in get_close_matches(word.lower(), others, cutoff=0.78))
+    return next((it for it in matches if is_misspelling(word, it)), "")
 
 
 def near(facts: Facts) -> str:
     """What `name` may be a slip for: the tool's suggestion, or else a like name in reach."""
     clues, name = facts.clues, facts.get("name")
-    if suggested := SUGGESTION.search(clues.text):
-        return suggested[1]
     is_python = clues.traceback.language == "python"
+    if suggested := SUGGESTION.search(clues.text):
+        # Python suggests any like name, `encrypt` for `decrypt` too.
+        return (
+            suggested[1]
+            if not is_python or is_misspelling(name, suggested[1].rpartition(".")[2])
+            else ""
+        )
     owner = vars(builtins).get(facts.get("kind")) if is_python else None
     if isinstance(owner, type):
         return closest(name, dir(owner))

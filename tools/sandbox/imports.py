@@ -6,6 +6,8 @@ from collections.abc import Set
 from functools import cache
 from pathlib import Path
 
+from tools.checking.misspelling import one_slip_apart
+
 
 @cache
 def known(kind: str) -> frozenset[str]:
@@ -21,13 +23,3 @@ def is_mistake(module: str, own_modules: Set[str]) -> bool:
         return True
     public = {name for name in sys.stdlib_module_names if not name.startswith("_")}
     return any(one_slip_apart(top.lower(), name.lower()) for name in public | own_modules)
-
-
-def one_slip_apart(typed: str, meant: str) -> bool:
-    """Equal but for one letter added, dropped or changed, or two neighbours swapped."""
-    if min(len(typed), len(meant)) < 3:
-        return sorted(typed) == sorted(meant)
-    pairs = enumerate(zip(typed, meant, strict=False))
-    start = next((i for i, (a, b) in pairs if a != b), min(len(typed), len(meant)))
-    a, b = typed[start:], meant[start:]
-    return a[1:] in (b, b[1:]) or a == b[1:] or a[:2][::-1] + a[2:] == b

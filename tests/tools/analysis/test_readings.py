@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from tests.tools.test_analyze import analyze, answer, shown, without
+from tools.checking.misspelling import is_misspelling
 from tools.diagnosis.find import find_errors
-from tools.repair.spelling import is_misspelling
 from tools.runtime.request import Block
 from tools.runtime.views import Output
 
@@ -36,11 +36,16 @@ def test_a_correct_program_is_neither_blamed_nor_changed(warm, name):
 def test_a_slip_with_several_readings_has_no_fix(warm, name):
     result = of_file(warm, "unclear", name)
     assert (result.basis, result.fixed_code) == ("reproduced", None)
+    assert "probably a typo" not in result.cause
 
 
 @pytest.mark.parametrize("name", PROGRAMS["mended"])
 def test_a_slip_with_one_reading_is_mended(warm, name):
     assert of_file(warm, "mended", name).after.run.stdout == PROGRAMS["mended"][name]["prints"]
+
+
+def test_none_is_blamed_on_what_gave_it_and_not_on_enumerate(warm):
+    assert of_file(warm, "mended", "sort.py").cause.startswith("`pending(tasks)` is None")
 
 
 def test_a_possible_change_is_shown_with_what_it_gives(warm, events):

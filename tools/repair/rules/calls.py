@@ -4,11 +4,12 @@ import ast
 import re
 from collections.abc import Iterator
 
+from tools.checking.misspelling import is_misspelling
 from tools.repair.fault import Fault, Function, callee, parameters
 from tools.repair.registry import guess, rule
 from tools.repair.rules.names import bound_names, unread_names
 from tools.repair.source import Source
-from tools.repair.spelling import is_misspelling, near_misses
+from tools.repair.spelling import near_misses
 
 NOTHING = r"NoneType|an iterable|\bNone\b|^AssertionError"
 IN_PLACE = {"sort", "reverse", "append", "extend", "insert", "remove", "update", "add", "shuffle"}

@@ -5,11 +5,12 @@ import builtins
 import re
 from collections.abc import Iterator
 
+from tools.checking.misspelling import is_misspelling
 from tools.repair.fault import Fault, callee
 from tools.repair.registry import guess, rule
 from tools.repair.rewrites import rewrites
 from tools.repair.rules.names import bound_names
-from tools.repair.spelling import is_misspelling, near_misses
+from tools.repair.spelling import near_misses
 
 
 @rule("append", r"^IndexError: list assignment")

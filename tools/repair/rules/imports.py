@@ -6,11 +6,12 @@ import re
 import sys
 from collections.abc import Iterator
 
+from tools.checking.misspelling import is_misspelling
 from tools.diagnosis.clues import python_names
 from tools.repair.fault import Fault
 from tools.repair.registry import guess, rule
 from tools.repair.source import Source, lines_of
-from tools.repair.spelling import is_misspelling, near_misses
+from tools.repair.spelling import near_misses
 from tools.sandbox.imports import is_mistake
 
 # Where a bare name is looked for, in order. Only these are ever imported outside the sandbox.

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from tools.checking.misspelling import is_misspelling
 from tools.repair.fault import Fault
 from tools.repair.registry import guess, rule
 from tools.repair.source import Source
-from tools.repair.spelling import is_misspelling, near_misses
+from tools.repair.spelling import near_misses
 
 JAVASCRIPT = ("javascript",)
 WORD = r"[^\W\d][\w$]*"
