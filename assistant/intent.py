@@ -100,7 +100,8 @@ class Interpreter:
             whole = replace(whole, request=_narrowed(whole.request, clauses[1].start, len(prose)))
         asker = self.tools.get(expected)
         waiting = self.waiting
-        restates = waiting and waiting.unclear and not request.blocks and _is_answer(whole)
+        is_local = asker and not asker.service and not request.blocks
+        restates = is_local and waiting and waiting.unclear and _is_answer(whole)
         if asker and (
             restates or (only_brings and asker.pasted) or _supplies(whole, asker, self.tools)
         ):

@@ -49,7 +49,7 @@ class Weighing:
         for name in scores:
             weight = 1 if self._has_subject(name) else NO_SUBJECT_WEIGHT
             scores[name] += self._following(name) * weight
-        if last in self._takers and not request.blocks and has_value(request.prose):
+        if last in self._takers and self._is_whole and has_value(request.prose):
             last = RUN
         scores[last if last in scores else Remark.QUESTION] += max(scores.pop(Remark.AGAIN), 0)
         if not request.blocks and not request.error:
@@ -121,7 +121,7 @@ class Weighing:
             scores.move(Remark.QUESTION, EXPLAIN)
         if has_value(request.prose) and not _is_sum(request):
             scores.move(CALCULATE, RUN)
-        if self._last == GENERATE and request.prose == request.text.strip():
+        if self._last == GENERATE and self._is_whole:
             # As a whole message, "sorted by length" adds to what was asked of the code.
             scores.move(Remark.DETAIL, GENERATE, scores[Remark.DETAIL] * NO_SUBJECT_WEIGHT)
         for label in self._takers if self._said.points else ():
@@ -141,6 +141,11 @@ class Weighing:
     def _last(self) -> str:
         """What gave the last answer."""
         return Remark.QUESTION if self.conversation.digressed else self.request.focus.tool
+
+    @property
+    def _is_whole(self) -> bool:
+        """The prose is all of the message, not one clause or the words beside some code."""
+        return not self.request.blocks and self.request.prose == self.request.text.strip()
 
     @cached_property
     def _said(self) -> Mention:

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from tools.lookup.places import Place, resolve
 from tools.lookup.web import MAX_WORDS_LENGTH, fetch, sendable
 from tools.runtime.context import Context
-from tools.runtime.request import Request, trimmed
+from tools.runtime.request import UNCLEAR, Request, trimmed
 from tools.runtime.result import Result
 from tools.runtime.tool import tool
 from tools.runtime.translations import Locale, Phrase
@@ -105,6 +105,8 @@ def read(request: Request) -> dict[str, Any]:
     rest = _bare(prose)
     if not rest and request.focus.tool == get_current_weather.name:
         return dict(request.focus.arguments)
+    if prose and not rest:  # Asked for the city, a model would offer "today".
+        return {"city": UNCLEAR}
     is_name = SHORT_NAME.fullmatch(rest) and not re.search(
         r"\b(?:i|my|me|we|you|a)\b|[我你要]", rest, re.I
     )

@@ -32,6 +32,7 @@ def after_writing(chat, code, *examples):
         ("modify the function to reject floats", "python"),
         ("fibonacci(0) should be 0", "python"),
         ("assert fibonacci(1) == 1", "python"),
+        ('have it refuse "a" and "b" too', "python"),
         ("/write give it a cache", "python"),
         ("把它改写成 Rust", "rust"),
     ],

@@ -176,7 +176,8 @@ def test_an_error_that_is_only_announced_is_waited_for(chat):
 
 
 def test_a_request_for_the_weather_with_no_city_sends_nothing(chat, script):
-    script.will_say("", "")
+    script.info = replace(script.info, supports_tools=True)
+    script.will_say(Reply("", (Call("get_current_weather", {"city": "麻烦"}),)))
     assert chat.say("麻烦查个天气") == []
     assert chat.of(Question)[0].text == "哪个城市？"
 
