@@ -26,6 +26,7 @@ ABSENT = re.compile(r"None|undefined|null|NaN")
 LACKED = re.compile(
     r"module '(?P<module>[\w.]+)' has no attribute '(\w+)'|(?:attribute|import name|named) '(\w+)'"
 )
+HOSTS = re.compile(r"^(?:OS|System)Error|NotSupported|JsException")
 NOTEBOOKS = re.compile(r"name '(?:display|get_ipython)' is not|'await' outside function")
 
 
@@ -79,8 +80,13 @@ def _is_stuck(source: Source, loop: ast.While) -> bool:
 def _surroundings(attempt: Attempt, code: str) -> Phrase | None:
     crash = attempt.crash
     if crash.error_type in ("SystemExit", "Exit"):
-        tests_failed = re.search(r"^FAILED \(", attempt.run.stderr, re.M)
-        return None if tests_failed else Phrase("blame.exits", status=attempt.run.exit_code)
+        if not re.search(r"^FAILED \(", attempt.run.stderr, re.M):
+            return Phrase("blame.exits", status=attempt.run.exit_code)
+        # unittest has caught the error, and only printed it.
+        errors = re.findall(r"^(\w+Error): (.*)", attempt.run.stderr, re.M)
+        crash = Crash(*errors[0]) if errors else crash
+    if "attempted relative import" in crash.message:
+        return Phrase("blame.package")
     if NOTEBOOKS.search(crash.message) and code.startswith("# %%"):
         return Phrase("blame.notebook")
     if name := _lacked(crash):
@@ -91,7 +97,7 @@ def _surroundings(attempt: Attempt, code: str) -> Phrase | None:
     if written or crash.error_type in SYNTAX_ERRORS or attempt.verdict.observations:
         return None
     needs = (name for name, sign in _known()["withheld"].items() if re.search(sign, code))
-    if need := next(needs, "machine" if re.search("OSError|NotSupp", crash.error_type) else ""):
+    if need := next(needs, "machine" if HOSTS.search(crash.error_type) else ""):
         return Phrase("blame.unsure", failure=attempt.verdict.reason, why=Phrase(f"blame.{need}"))
     return None
 
