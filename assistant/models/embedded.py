@@ -34,7 +34,7 @@ PARAMS = {
     "endpoint_slots": False,
     "verbosity": 1,
     "n_parallel": KEEPERS + COPIES - 1,
-    # The slots share one context, so that a dozen cost little more memory than one.
+    # The slots share one context, so that many cost little more memory than one.
     "kv_unified": True,
     "cache_ram_mib": 0,
     "cache_idle_slots": False,

@@ -19,8 +19,8 @@ from assistant.models.fitting import prompt_tokens
 from assistant.models.served import Order
 from tools.runtime.cancel import Cancel
 
-KEEPERS = 5
-COPIES = 8
+KEEPERS = 6
+COPIES = 10
 # A hybrid model's checkpoint lies four tokens before the end of the prompt.
 CHECKPOINT_CHARACTERS = 8
 

@@ -33,7 +33,7 @@ def test_the_latest_prompt_is_not_given_up_for_its_first_words():
 
 
 def test_the_longest_unused_slot_is_overwritten():
-    assert used(Slots(4096), *"abcdeaf") == [0, 1, 2, 3, 4, 0, 1]
+    assert used(Slots(4096), *"abcdefag") == [0, 1, 2, 3, 4, 5, 0, 1]
 
 
 @pytest.mark.parametrize(("rewinds", "places"), [(True, [0, 1, 0, 0]), (False, [0, 1, 2, 2])])

@@ -1,0 +1,1 @@
+"""Drawing code from the model."""
