@@ -4,12 +4,13 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from tools.repair.asking import by_model
 from tools.repair.bench import SYNTAX_ERRORS, Attempt, Bench
 from tools.repair.intent import Option, options
-from tools.repair.sampling import by_model
-from tools.repair.search import by_search
+from tools.repair.rivals import COMMON_SLIP, Rivals
+from tools.repair.search import by_search, suspects
 from tools.repair.slips import by_rule
-from tools.repair.source import with_line_ends, with_line_feeds
+from tools.repair.source import Source, with_line_ends, with_line_feeds
 from tools.runtime.context import Context
 from tools.runtime.execution import Runner
 from tools.runtime.request import Example
@@ -17,6 +18,8 @@ from tools.runtime.translations import Phrase, Problem
 
 LONGEST = 60_000
 SLIP_SECONDS = 2.0
+# With so many tests, an edit that has no rival needs no second opinion.
+ENOUGH_TESTS = 3
 
 
 @dataclass(frozen=True)
@@ -37,30 +40,31 @@ def repair(context: Context, bench: Bench, broken: Attempt) -> Repair:
     readings = by_rule(bench, broken)
     if readings.fix or context.depth > 1:
         return Repair(readings.fix)
-    if readings.possible:
-        return Repair(options=[*map(Option.of, readings.possible), *options(bench, broken)])
-    best = readings.furthest
-    # Edits of unproven worth are dropped, unless they are what made the code parse.
-    starts = list({it.code: it for it in (broken, best)}.values())
-    starts = [it for it in starts if it.crash.error_type not in SYNTAX_ERRORS]
-    judged = bench.can_judge(broken.code)
-    for start in starts:
-        ways = options(bench, start)
-        if settled := next((it for it in ways if it.stated), None):
-            return Repair(settled.attempt)
-        if judged and (found := by_search(_share(bench, 0.4), start)):
-            return Repair(found)
-        if judged and len(ways) == 1:
-            return Repair(ways[0].attempt)
-        if ways:
-            return Repair(options=ways)
-    if not bench.runner:
-        return Repair()
-    context.enter("model", context.say("repair.asking"))
-    try:
-        return Repair(by_model(context, bench, starts[0] if starts else broken))
-    except Problem as problem:
-        return Repair(obstacle=problem.phrase)
+    start = readings.furthest
+    parses = start.crash.error_type not in SYNTAX_ERRORS
+    ways = options(bench, start) if parses else []
+    if stated := next((it for it in ways if it.stated), None):
+        return Repair(stated.attempt)
+    possible = [*map(Option.of, readings.possible), *ways]
+    tests = bench.count_tests(start.code)
+    if not bench.runner or (possible and not tests):
+        return Repair(options=possible)
+    rivals, obstacle = Rivals(bench, start), None
+    for option in possible:
+        rivals.enter(option.attempt.code, option.attempt.whys[-1], COMMON_SLIP)
+    if tests and parses:
+        lines = by_search(_share(bench, 0.4), rivals)
+    else:
+        lines = suspects(Source(start.code, bench.language), start) if parses else []
+    if not (rivals.unopposed and tests >= ENOUGH_TESTS):
+        context.enter("model", context.say("repair.asking"))
+        try:
+            by_model(context, rivals, lines, brief=not tests or bool(rivals.unopposed))
+        except Problem as problem:
+            obstacle = problem.phrase
+    if tests and (fix := rivals.fix()):
+        return Repair(fix)
+    return Repair(options=possible or rivals.options(), obstacle=obstacle)
 
 
 def mend_slips(

@@ -12,6 +12,7 @@ from typing import Any
 from tools.checking.syntax import syntax_error
 from tools.checking.verdict import Verdict, judge
 from tools.repair.fault import Fault
+from tools.repair.fuel import fuelled
 from tools.repair.source import Source
 from tools.runtime.execution import Crash, Outcome, Program, Run, Runner
 from tools.runtime.request import Example
@@ -20,6 +21,7 @@ from tools.runtime.views import Check
 
 SYNTAX_ERRORS = ("SyntaxError", "IndentationError", "TabError")
 ASSERTION = re.compile(r"\bassert(?:\b|[A-Z])|\bexpect\(|^if .*\bthrow\b", re.M)
+SCREENING_SECONDS = 1.0
 MARK = "inspected:"
 INSPECTOR = """
 import inspect, json, traceback
@@ -88,10 +90,14 @@ class Bench:
     def expired(self) -> bool:
         return time.monotonic() > self.deadline
 
-    def can_judge(self, code: str) -> bool:
-        """Something of the user's tells a right result from a wrong one."""
+    def count_tests(self, code: str) -> int:
+        """How many things of the user's tell a right result from a wrong one."""
         texts = (Source(it, self.language).masked for it in (code, self.files.get(self.entry, "")))
-        return bool(self.examples or self.output or any(map(ASSERTION.search, texts)))
+        asserts = sum(len(ASSERTION.findall(it)) for it in texts)
+        return asserts + len(self.examples) + len(self.output.split())
+
+    def can_judge(self, code: str) -> bool:
+        return bool(self.count_tests(code))
 
     def attempt(self, code: str, whys: tuple[str, ...] = ()) -> Attempt:
         by_sandbox = self.newer_syntax or self.language != "python"
@@ -107,6 +113,17 @@ class Bench:
         if fault and verdict.crash and not verdict.crash.line:
             verdict = replace(verdict, crash=replace(verdict.crash, line=fault.line))
         return Attempt(code, self._held_to_output(verdict), whys)
+
+    def screen(self, code: str, whys: tuple[str, ...] = ()) -> Attempt | None:
+        """The attempt, if it works. It is quick to give up, and tries nothing past the deadline."""
+        if self.expired or (syntax_error(code, self.language) and not self.newer_syntax):
+            return None
+        quick = replace(self, seconds=min(self.seconds, SCREENING_SECONDS))
+        bounded = fuelled(Source(code, self.language))
+        if bounded != code and not quick.attempt(bounded).works:
+            return None
+        tried = quick.attempt(code, whys)
+        return tried if tried.works else None
 
     def fault(self, attempt: Attempt) -> Fault:
         evaluate = cache(lambda expression: self._evaluate(attempt, expression))

@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from tools.checking.examples import find_examples
 from tools.checking.verdict import Verdict
 from tools.repair.bench import SYNTAX_ERRORS, Attempt, Bench
 from tools.repair.source import Source
@@ -53,7 +54,12 @@ def _limit(bench: Bench, attempt: Attempt, hangs: bool) -> Phrase | None:
     seconds = f"{bench.seconds:.3g}"
     if WAITS.search(source.masked):
         return Phrase("blame.waits", seconds=seconds)
-    if hangs or bench.examples or any(_is_stuck(source, it) for it in source.find(ast.While)):
+    loops = source.find(ast.While)
+    if hangs or bench.examples or any(_is_stuck(source, it) for it in loops):
+        return None
+    # Asserts on small inputs say that the loop should end soon.
+    calls = [it.call for it in find_examples(source.code, "python")] if loops else []
+    if calls and not re.search(r"\d[\d_]{3}|\*\*", " ".join(calls)):
         return None
     timed_out = attempt.run.outcome is Outcome.TIMEOUT
     return Phrase("blame.slow", seconds=seconds) if timed_out else Phrase("blame.large")

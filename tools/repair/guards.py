@@ -3,13 +3,14 @@
 import ast
 import difflib
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
-from tools.repair.bench import ASSERTION, Attempt
+from tools.repair.bench import ASSERTION, Attempt, Bench
 from tools.repair.source import Source
-from tools.runtime.request import Example
 
-ESCAPE = re.compile(r"\b(?:except|catch|finally|suppress|exit|quit|SystemExit|pass)\b|\?\.")
+EXIT = re.compile(r"\b(?:exit|quit|SystemExit)\b|\?\.")
+HANDLER = re.compile(r"\b(?:except|catch|finally|suppress|pass)\b")
+UNDER_TEST = re.compile(r"(?:export |async )*(?:def|function|class|const) (?!test|Test|main\b)")
 EFFECT = re.compile(r"\b(?:print|console\.log|raise|throw)\b")
 IMPORT = re.compile(r"^\s*(?:import|from) |\brequire\(")
 LITERAL = re.compile(r"""(?<![\w.])\d+(?:\.\d+)?|"[^"\n]+"|'[^'\n]+'""")
@@ -35,15 +36,24 @@ def changes_asserts(before: Source, after: Source) -> bool:
     return not _lines(before, ASSERTION) <= _lines(after, ASSERTION)
 
 
-def cheats(broken: Attempt, fixed: Attempt, language: str, examples: Sequence[Example]) -> bool:
-    before, after = Source(broken.code, language), Source(fixed.code, language)
+def _escapes(source: Source, judged: bool) -> int:
+    """Ways round an error. Inside the code under test a handler is none: the tests judge it."""
+    heads = (n for n in source.numbers if not source.indent(n))
+    blocks = ["\n".join(map(source.bare, source.block(n))) for n in heads]
+    free = [it for it in blocks if not (judged and UNDER_TEST.match(it)) or ASSERTION.search(it)]
+    return len(EXIT.findall(source.masked)) + sum(len(HANDLER.findall(it)) for it in free)
+
+
+def cheats(bench: Bench, broken: Attempt, fixed: Attempt) -> bool:
+    before, after = Source(broken.code, bench.language), Source(fixed.code, bench.language)
+    judged, examples = bench.can_judge(broken.code), bench.examples
     tests = [*_lines(before, ASSERTION), *(f"{it.call} {it.expected}" for it in examples)]
     own = _literals(_lines(before, re.compile("")) - _lines(before, ASSERTION))
     new_conditions = _lines(after, CONDITION) - _lines(before, CONDITION)
     new_results = _lines(after, re.compile(r"\breturn\b")) - _lines(before, re.compile(""))
     return (
         changes_asserts(before, after)
-        or len(ESCAPE.findall(after.masked)) > len(ESCAPE.findall(before.masked))
+        or _escapes(after, judged) > _escapes(before, judged)
         or len(EFFECT.findall(after.masked)) < len(EFFECT.findall(before.masked))
         or not _lines(before, IMPORT) <= _lines(after, IMPORT)
         or not _data(before) <= _data(after)
@@ -51,14 +61,14 @@ def cheats(broken: Attempt, fixed: Attempt, language: str, examples: Sequence[Ex
             _literals(it.replace("return", " ") for it in new_conditions | new_results)
             & _literals(tests) - own
         )
-        or _evades_failing_line(broken, fixed)
+        or (not judged and _evades_failing_line(broken, fixed))
     )
 
 
 def _evades_failing_line(broken: Attempt, fixed: Attempt) -> bool:
     """Nothing like the line that failed is run any more."""
     old, line = broken.code.split("\n"), broken.crash.line
-    if not line or line > len(old) or fixed.verdict.observations:
+    if not line or line > len(old):
         return False
     ran = fixed.run.lines_run
     return not any(

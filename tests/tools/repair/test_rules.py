@@ -68,8 +68,10 @@ def test_a_broken_program_is_mended_without_a_model(case, runner, context):
     )
     context = replace(context, services=replace(context.services, sandbox=loaded(warm)))
     result = analyze_code_error(context, error_message=case["traceback"], code_snippet=case["code"])
-    assert result.fixed_code
-    assert result.after.run.stdout == case["expected_stdout"]
+    # Several edits may meet one or two asserts, and then each is only a possible change.
+    is_open = case["kind"] == "logic_assert" and not result.fixed_code
+    offered = [it.attempt for it in result.options] if is_open else [result.after]
+    assert case["expected_stdout"] in [it.run.stdout for it in offered]
 
 
 def test_several_slips_are_mended_in_turn_and_the_rest_is_kept(runner):

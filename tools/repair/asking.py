@@ -1,0 +1,67 @@
+"""The model's turn: it fills in suspect lines and rewrites whole functions, until it is clear."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+
+from tools.repair.filling import Gap, gap_at
+from tools.repair.rewriting import Rewriting, rewritings
+from tools.repair.rivals import Rivals
+from tools.repair.source import Source
+from tools.runtime.context import Context
+from tools.runtime.model import ModelInfo, Prompt
+from tools.sampling.waves import draw
+
+FILLINGS = 6
+ROUNDS = 4
+REWRITES = 4
+LINES_IN_BRIEF = 2
+
+
+def by_model(context: Context, rivals: Rivals, lines: Sequence[int], *, brief: bool) -> None:
+    """Enter what the model writes. `lines` are the suspects, the likeliest first."""
+    heard: Counter[Gap | Rewriting] = Counter()
+    promising: list[Gap | Rewriting] = []
+
+    def waves() -> Iterator[Gap | Rewriting]:
+        for wave in _waves(rivals, lines, context.model.info, brief):
+            yield wave
+            # Its prompt has been read, and a second sample would settle the matter.
+            while promising and not brief:
+                yield replace(promising.pop())
+
+    asked_again: list[Prompt] = []
+    with closing(draw(context, waves(), lambda: rivals.bench.deadline)) as replies:
+        for wave, reply in replies:
+            passes = any(rivals.enter(code, "model") for code in wave.codes(reply))
+            if passes and wave.prompt not in asked_again:
+                asked_again.append(wave.prompt)
+                promising.append(wave)
+            heard[wave] += 1
+            # Short replies end first, so the rest of a wave may still say otherwise.
+            if rivals.confirmed and heard[wave] * 2 > wave.count:
+                return
+
+
+def _waves(
+    rivals: Rivals, lines: Sequence[int], info: ModelInfo, brief: bool
+) -> list[Gap | Rewriting]:
+    broken = rivals.broken
+    source = Source(broken.code, rivals.bench.language)
+    worded = [n for n in lines if source.bare(n).strip(" \t{}()[];:") not in ("", "else")]
+    blanks = worded[: LINES_IN_BRIEF if brief else None] if info.fills_gaps else []
+    if brief and blanks:
+        return [gap_at(source, n, FILLINGS, to_line_end=True) for n in blanks]
+    # The likeliest lines get a second turn before the unlikely ones get their first.
+    due: list[tuple[float, Gap | Rewriting]] = []
+    for turn in range(1 if brief else ROUNDS):
+        delay = 1 + 3 * turn
+        for rank, n in enumerate(blanks, 1):
+            due.append((rank * delay, gap_at(source, n, FILLINGS, to_line_end=not turn % 2)))
+        # A model that can use the failure does better with it than with a blank.
+        rank = 0 if info.profile.sees_failures else len(blanks)
+        due += (
+            (rank * delay + turn, it) for it in rewritings(source, broken, REWRITES, info.profile)
+        )
+    return [wave for _, wave in sorted(due, key=lambda it: it[0])]

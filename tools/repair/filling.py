@@ -1,0 +1,58 @@
+"""A line is blanked, and the model fills the gap. It may write a missing line beside it too."""
+
+from dataclasses import dataclass
+
+from tools.repair.bench import ASSERTION
+from tools.repair.source import Source
+from tools.runtime.model import Prompt, Reply, Said
+from tools.sampling.remarks import unwanted_remarks
+from tools.sampling.waves import Wave
+
+# Beyond what the line itself would take.
+SPARE_TOKENS = 16
+GAP_LINES = 3
+AROUND = 14
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Gap(Wave):
+    source: Source
+    line: int
+
+    def has_ended(self, text: str) -> bool:
+        return text.strip().count("\n") >= GAP_LINES
+
+    def codes(self, reply: Reply) -> list[str]:
+        """The code with all that was written, and with less: the model may have run on."""
+        written = [it.rstrip() for it in reply.text.strip().split("\n")]
+        written = written[: len(written) - reply.cut_off][:GAP_LINES]
+        source, line = self.source, self.line
+        span = source.starts[line - 1] + len(source.indent(line)), source.end(line)
+        fillings = [written[:count] for count in range(1, len(written) + 1) if written[0]]
+        # One that has the blanked line in it adds what was missing, and takes nothing away.
+        old = source.code[slice(*span)]
+        fillings.sort(key=lambda lines: old not in map(str.strip, lines))
+        return [source.splice((*span, "\n".join(lines))) for lines in fillings]
+
+
+def gap_at(source: Source, line: int, count: int, *, to_line_end: bool) -> Gap:
+    """The model sees neither the line nor the tests, so what it writes is a second opinion.
+
+    Whether the gap takes in the line end changes which lines the model gets right.
+    """
+    top = max((n for n in source.numbers if n <= line and not source.indent(n)), default=line)
+    # A short program is read whole, and of a longer one the block that holds the line.
+    whole = range(1, len(source.lines) + 1)
+    near = whole if len(whole) <= 2 * AROUND else source.block(top)
+    shown = [n for n in near if abs(n - line) <= AROUND and not ASSERTION.search(source.bare(n))]
+    above = "".join(f"{source.lines[n - 1]}\n" for n in shown if n < line)
+    below = [f"{source.lines[n - 1]}\n" for n in shown if n > line]
+    prompt = Prompt(
+        # A space short, because the model's tokens join that space to the next word.
+        [Said("user", above + source.indent(line).removesuffix(" "))],
+        suffix="\n" * (not to_line_end) + "".join(below).rstrip() + "\n",
+        stop=[f"\n{it.rstrip()}" for it in below[:1] if it.strip()],
+        max_tokens=len(source.bare(line).strip()) // 3 + SPARE_TOKENS,
+        avoid=unwanted_remarks(source.language),
+    )
+    return Gap(prompt, count, source=source, line=line)

@@ -1,0 +1,52 @@
+"""Trying hundreds of Python candidates in one run. Those that look good are still to be judged."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from tools.checking.observations import is_value
+from tools.checking.verdict import bind
+from tools.repair.bench import Bench
+from tools.repair.fuel import fuelled
+from tools.repair.source import Source
+from tools.runtime.execution import Program
+
+BATCH = 60
+BATCH_SECONDS = 0.4
+PRELUDE = """
+class Test(list):
+    def __enter__(self):
+        pass
+
+    def __exit__(self, kind, error, traceback):
+        self.append(str(int(not kind)))
+        return not kind or issubclass(kind, Exception)
+
+def marks(code):
+    test = Test()
+    with test:
+        exec(code, {"__name__": "__main__", "_test": test})
+    return int("1" + "".join(test))
+"""
+
+
+def can_sift(bench: Bench) -> bool:
+    return bench.language == "python" and not bench.entry and not bench.files
+
+
+def sift(bench: Bench, codes: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Each code with its marks: a 1 or 0 for each test, and a last one for running to its end."""
+    assert bench.runner
+    examples = [it for it in bind(bench.examples, codes[0], "python") if is_value(it.expected)]
+    tests = "".join(f"\nassert ({it.call}) == ({it.expected})" for it in examples)
+    done = 0
+    while done < len(codes) and not bench.expired:
+        batch = codes[done : done + BATCH]
+        programs = (fuelled(Source(code)) + tests for code in batch)
+        marked = (re.sub(r"(?m)^(?=assert\b)", "with _test: ", it) for it in programs)
+        probes = [f"marks({it!r})" for it in marked]
+        run = bench.runner(Program(PRELUDE, probes=probes, seconds=BATCH_SECONDS))
+        for code, probed in zip(batch, run.probed, strict=False):
+            printed = not bench.output or probed.stdout.split() == bench.output.split()
+            yield code, f"{probed.value[1:] or 0}{int(printed)}"
+        # A candidate that ran out of time ends its batch.
+        done += min(len(run.probed) + 1, len(batch))
