@@ -10,10 +10,9 @@ from tools.checking.isolation import is_self_contained
 from tools.checking.verdict import Verdict, bind, judge
 from tools.generation.answer import Generated
 from tools.generation.choosing import STANDING, Candidate, Contest
-from tools.generation.fitting import can_fit, fit
 from tools.generation.reader import read
 from tools.generation.search import search
-from tools.generation.task import Task, describe
+from tools.generation.task import Task, check_changeable, describe
 from tools.runtime.context import Context
 from tools.runtime.languages import RUNNABLE
 from tools.runtime.request import Block
@@ -44,16 +43,11 @@ TRANSITIONS = {
     (State.GENERATE, Finding.READY): State.ANALYZE,
     (State.ANALYZE, Finding.WORKS): State.OPTIMIZE,
     (State.ANALYZE, Finding.MENDABLE): State.REPAIR,
-    # Told to fix its logic, a small model repeats itself; a new sample does better.
     (State.ANALYZE, Finding.WRONG): State.GENERATE,
     (State.ANALYZE, Finding.OUT_OF_TIME): State.OPTIMIZE,
     (State.REPAIR, Finding.READY): State.ANALYZE,
-    (State.REPAIR, Finding.OUT_OF_TIME): State.OPTIMIZE,
     (State.OPTIMIZE, Finding.READY): State.DONE,
 }
-
-# The end of the budget is kept for trying small edits on the samples.
-EDITING_SHARE = 0.1
 
 
 @tool(read=read, command="write")
@@ -69,7 +63,7 @@ def generate_code(
     task = describe(requirement, language, base_code, context.focus)
     if task.language in RUNNABLE:
         context.services.sandbox.start()  # In a new process the two load side by side.
-    context.services.model.get(context.cancel)
+    check_changeable(task, context.model.info.profile)
     focus = context.focus
     earlier = focus.block, focus.examples
     try:
@@ -90,7 +84,6 @@ class Workflow:
     process: ExitStack
     started: float
     fix: str | None = None
-    has_edited: bool = False
 
     def run(self) -> Generated:
         work = {
@@ -108,13 +101,15 @@ class Workflow:
         self._focus_on(best.code)
         self.context.focus.requirement, self.context.focus.error = task.requirement, ""
         check, reason = best.verdict.check, best.verdict.reason
-        return Generated(best.code, task.language, check, reason, drawn, task, best)
+        return Generated(
+            best.code, task.language, check, reason, drawn, self.contest.votes(best), task, best
+        )
 
     def _generate(self) -> Finding:
         self.context.step(
             "write_code",
             {"language": self.task.language, "examples": len(self.task.examples)},
-            lambda inner: search(inner, self.contest, self._sampling_deadline),
+            lambda inner: search(inner, self.contest, self._deadline),
         )
         return Finding.READY
 
@@ -137,18 +132,12 @@ class Workflow:
         if analysis.fixed_code and analysis.fixed_code != self.fix:
             self.fix = analysis.fixed_code
             return Finding.MENDABLE
-        if time.monotonic() < self._sampling_deadline:
-            return Finding.WRONG
-        return Finding.MENDABLE if self._can_edit and not self.has_edited else Finding.OUT_OF_TIME
+        return Finding.WRONG if time.monotonic() < self._deadline else Finding.OUT_OF_TIME
 
     def _repair(self) -> Finding:
-        if self.fix and self.contest.add(self.fix).works:
-            return Finding.READY
-        if time.monotonic() < self._sampling_deadline:
-            return Finding.READY
-        self.has_edited = True
-        deadline = time.monotonic() + self.context.services.budget * EDITING_SHARE
-        return Finding.READY if fit(self.contest, deadline) else Finding.OUT_OF_TIME
+        assert self.fix
+        self.contest.add(self.fix)
+        return Finding.READY
 
     def _optimize(self) -> Finding:
         best = self._best
@@ -181,12 +170,8 @@ class Workflow:
         return self.contest.best
 
     @property
-    def _can_edit(self) -> bool:
-        return bool(self.contest.runner) and can_fit(self.task)
-
-    @property
-    def _sampling_deadline(self) -> float:
-        return self.started + self.context.services.budget * (1 - EDITING_SHARE * self._can_edit)
+    def _deadline(self) -> float:
+        return self.started + self.context.services.budget
 
 
 def _announce(context: Context, state: State) -> None:

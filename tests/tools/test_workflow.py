@@ -3,11 +3,11 @@ from dataclasses import replace
 
 import pytest
 
-from tests.parts import loaded
+from tests.parts import ScriptedModel, loaded
 from tools.runtime.cancel import Stopped
 from tools.runtime.events import Shown, Stage, ToolCall
 from tools.runtime.loading import Loader
-from tools.runtime.model import ModelInfo, Reply
+from tools.runtime.model import ModelInfo, Profile, Reply
 from tools.runtime.request import Example
 from tools.runtime.translations import HAN, Problem
 from tools.workflow import TRANSITIONS, State, generate_code
@@ -72,29 +72,29 @@ def test_a_slip_is_repaired_without_the_model(context, script, events):
 
 
 def test_wrong_logic_is_sampled_again_in_one_step(context, script, events):
-    script.will_say(reply("n"), reply("n + 1"), reply("n + 2"), reply("n + n"))
+    script.will_say(reply("n"), reply("n + 1"), reply("n + 2"), reply("n + n"), reply("n * 2"))
     result = write(context)
-    assert (result.code, result.check, result.samples) == (function("n + n"), "passed", 4)
+    assert (result.code, result.check, result.samples) == (function("n + n"), "passed", 5)
     assert states(events).count("generate") == 2
 
 
 def test_what_an_earlier_sample_left_behind_passes_no_later_one(context, script):
     leaving = "```python\ndef f(n):\n    import math\n    math.two = 2\n    return n\n```"
     finding = "```python\nimport math\ndef f(n):\n    return n * math.two\n```"
-    script.will_say(leaving, finding, *[reply("n + n")] * 2)
+    script.will_say(leaving, finding, *[reply("n + n")] * 4)
     assert write(context).code == function("n + n")
 
 
 def test_code_that_only_quotes_the_example_is_rejected(context, script):
     quoting = "```python\ndef f(n):\n    if n == 'ada king':\n        return 'ADA KING'\n```"
-    script.will_say(reply("'ADA KING'"), quoting, reply("n.upper()"))
+    script.will_say(reply("'ADA KING'"), quoting, *[reply("n.upper()")] * 2)
     assert write(context, "write f(n), f('ada king') -> 'ADA KING'").code == function("n.upper()")
 
 
-@pytest.mark.parametrize(("cases", "samples"), [([12], 2), ([11, 12, 13], 1)])
+@pytest.mark.parametrize(("cases", "samples"), [([12], 3), ([11, 12, 13], 1)])
 def test_a_branch_for_the_example_must_be_part_of_a_table(context, script, cases, samples):
     branches = "".join(f"    if n == {n}:\n        return '{n}th'\n" for n in cases)
-    script.will_say(f"```python\ndef f(n):\n{branches}```", reply("f'{n}th'"))
+    script.will_say(f"```python\ndef f(n):\n{branches}```", *[reply("f'{n}th'")] * 2)
     assert write(context, "write f(n), f(12) -> '12th'").samples == samples
 
 
@@ -102,14 +102,16 @@ def test_a_quote_is_seen_behind_any_expression(context, script):
     quoting = (
         "```python\ndef f(n):\n    if n.strip() == 'ada king':\n        return 'ADA KING'\n```"
     )
-    script.will_say(quoting, reply("n.upper()"))
+    script.will_say(quoting, *[reply("n.upper()")] * 2)
     assert write(context, "write f(n), f('ada king') -> 'ADA KING'").code == function("n.upper()")
 
 
 def test_unrunnable_code_without_the_function_does_not_win(context, script):
-    script.will_say(reply("n", "twice"), "```python\nimport numpy\n```", reply("n + n", "twice"))
+    script.will_say(
+        reply("n", "twice"), "```python\nimport numpy\n```", *[reply("n + n", "twice")] * 2
+    )
     result = write(context, "write twice(n), twice(3) -> 6")
-    assert (result.check, result.samples) == ("passed", 3)
+    assert (result.check, result.samples) == ("passed", 4)
 
 
 def test_out_of_time_the_best_is_shown_as_failing(context, script, events):
@@ -118,12 +120,35 @@ def test_out_of_time_the_best_is_shown_as_failing(context, script, events):
     assert "`f(3)` gave `3`; you expected `6`" in answer(events)
 
 
-def test_a_near_miss_is_edited_when_time_is_out(context, script, events, monkeypatch):
-    monkeypatch.setattr("tools.workflow.EDITING_SHARE", 1)
-    script.will_say(reply("[it for it in n if it > 3]"))
-    result = write(context, "write f(n): f([3, 40, 9]) -> 49, f([1, 7, 5]) -> 12")
-    assert (result.code, result.check) == (function("sum([it for it in n if it > 3])"), "passed")
-    assert "can fit by luck" in answer(events)
+def test_an_example_that_luck_can_meet_needs_samples_that_agree(context, script, events):
+    script.will_say(reply("n > 9"), reply("n % 2 == 0"), reply("not n % 2"))
+    result = write(context, "write f(n) for whether n is even, f(3) -> False")
+    assert (result.code, result.check) == (function("n % 2 == 0"), "passed")
+    assert "This check is thin" in answer(events)
+    assert "2 of 3 samples" in answer(events)
+
+
+def test_a_pass_among_many_samples_needs_a_second(context, script, events):
+    script.will_say(reply("n"), reply("n + 3"), reply("n * 2"), reply("n + n"))
+    assert write(context).code == function("n * 2")
+    assert "thin" not in answer(events)
+
+
+@pytest.mark.parametrize("sees", [False, True])
+def test_only_a_model_that_can_use_its_failure_is_shown_it(context, script, sees):
+    script.info = ModelInfo("any", "script", profile=Profile(sees_failures=sees))
+    script.will_say(reply("n"), reply("n + n"), reply("n + n"))
+    write(context)
+    assert ("`f(3)` gave `3`" in script.prompts[1].messages[-1].content) == sees
+
+
+def test_a_larger_model_may_change_more_code(context, script):
+    code = f"{function('n')}# {'A long remark. ' * 300}\n"
+    with pytest.raises(Problem, match="4000 at most"):
+        write(context, "f(1) should be 2", base_code=code)
+    script.info = ModelInfo("larger", "script", profile=Profile(changeable_lines=200))
+    script.will_say(reply("n * 2"))
+    assert write(context, "f(1) should be 2", base_code=code).check == "passed"
 
 
 def test_without_examples_the_samples_vote(context, script, events):
@@ -187,21 +212,20 @@ def test_without_a_sandbox_nothing_is_claimed(context, script):
     assert write(with_services(context, sandbox=Loader(load))).check == "parsed"
 
 
-class SlowLanes:
-    """Misses once; then one lane answers while the others write until they are stopped."""
-
-    info = ModelInfo("lanes", "script", slots=3)
+class SlowLanes(ScriptedModel):
+    """Misses once; then two lanes answer in turn while the others write until they are stopped."""
 
     def __init__(self, when_all_write):
+        self.info = ModelInfo("lanes", "script", slots=3)
         self.asked = self.stopped = 0
         self.all_writing = threading.Barrier(3)
         self.when_all_write = when_all_write
 
     def complete(self, prompt, cancel, listen=None):
         self.asked += 1
-        if self.asked <= 2:
+        if self.asked == 1:
             return Reply(reply("n"))
-        if self.asked <= 5 and self.all_writing.wait(30) == 0:
+        if self.asked == 5 or (self.asked < 5 and self.all_writing.wait(30) == 0):
             return self.when_all_write()
         ended = threading.Event()
         try:

@@ -90,20 +90,6 @@ def find_examples(text: str, language: str) -> list[Example]:
     return examples if any(example.expected for example in examples) else []
 
 
-def without_examples(text: str, mark: str) -> str:
-    """The text with `mark` in place of each example that is written as a Python call."""
-    text = _DOCTEST.sub(lambda it: it[0] if "Error" in it[2] else mark, plain_punctuation(text))
-    for start, example in reversed(_located(text, "python")):
-        # An error or a printed text is part of what the code must do, not only a case of it.
-        if example.call.startswith(f"{UNNAMED}(") or example.expected.startswith(SPECIAL):
-            continue
-        if end := group_end(text, text.find("(", start)):
-            link = _LINK.match(text, end)
-            stated = link and link[0].strip(" \t`*,;") and value_end(text, link.end())
-            text = text[:start] + mark + text[stated or end :]
-    return text
-
-
 def carry_over(examples: Iterable[Example], language: str) -> list[Example]:
     """The examples that can be said in `language`, spelt for it."""
     return [example for _, example in _spelt(enumerate(examples), language)]

@@ -19,13 +19,14 @@ WIDEST_CELL = 200
 
 @dataclass(frozen=True)
 class Generated(Result):
-    """`samples` is how many replies the model wrote for it."""
+    """`samples` is how many replies the model wrote for it, and `agreeing` how many behave so."""
 
     code: str
     language: str
     check: Check
     reason: Phrase
     samples: int
+    agreeing: int
     task: Task = field(repr=False)
     winner: Candidate = field(repr=False)
 
@@ -48,14 +49,14 @@ class Generated(Result):
             yield Text(say("workflow.lacking", words=words), "warning")
         if self.check is Check.PASSED and task.kind is Kind.CHANGE and not task.has_new_examples:
             yield Text(say("workflow.change_untested"), "quiet")
-        if self.winner.fitted:
-            yield Text(say("workflow.fitted"), "warning")
+        if self.check is Check.PASSED and task.is_thin:
+            yield Text(say("workflow.thin"), "warning")
         if self.winner.strays:
             yield Text(say("workflow.strays"), "warning")
         tried = [it.call for it in verdict.observations[:1] if CALLEE.match(it.call)]
+        if self.agreeing > 1 and tried and self.winner.works:
+            yield Text(say("workflow.agreeing", count=self.agreeing, **values), "quiet")
         if tried and not task.examples:
-            if self.winner.votes > 1:
-                yield Text(say("workflow.agreeing", count=self.winner.votes, **values), "quiet")
             yield Text(say("workflow.give_example", call=tried[0]), "quiet")
 
 

@@ -8,10 +8,12 @@ from functools import cached_property
 
 from tools.checking.examples import UNNAMED, carry_over
 from tools.checking.syntax import python_tree
-from tools.checking.verdict import CALLEE, Verdict, judge
+from tools.checking.variations import further_calls
+from tools.checking.verdict import CALLEE, Verdict, bind, judge
 from tools.generation.signature import is_stub
 from tools.generation.task import Kind, Task
 from tools.repair import mend_slips
+from tools.repair.behaviour import Behaviour, behaviour_of
 from tools.runtime.execution import Outcome, Runner
 from tools.runtime.request import Example
 from tools.runtime.views import Check
@@ -20,7 +22,7 @@ from tools.runtime.views import Check
 SCREENING_SECONDS = 1.0
 STANDING = {Check.PASSED: 4, Check.RAN: 3, Check.PARSED: 2, Check.UNCHECKED: 1, Check.FAILED: 0}
 # Samples to draw after one that works but leaves a doubt.
-PATIENCE = 6
+PATIENCE = 12
 # A test for a shorter argument may be one line of an honest table, such as days by number.
 SHORTEST_QUOTE = 5
 BASE_CASES = frozenset(["0", "1", "2", "''", "[]", "{}", "None"])
@@ -28,17 +30,16 @@ BASE_CASES = frozenset(["0", "1", "2", "''", "[]", "{}", "None"])
 
 @dataclass
 class Candidate:
-    """`votes` counts the samples that behave as this one does, itself included.
+    """`copies` counts the samples that were this code.
 
     `strays` means that it is a new version of some code, and gives other results than that did.
-    `fitted` means that it is a sample that was edited until it met the examples.
     """
 
     code: str
     verdict: Verdict
-    votes: int = 1
+    copies: int = 1
     strays: bool = False
-    fitted: bool = False
+    behaviour: Behaviour | None = None
 
     @property
     def works(self) -> bool:
@@ -56,26 +57,11 @@ class Contest:
     drawn: int = 0
     candidates: dict[str, Candidate] = field(default_factory=dict)
     _first_working: int = 0
-    _repeats: int = 0
-
-    @property
-    def ranking(self) -> list[Candidate]:
-        """The best first; of equals, the earliest."""
-        return sorted(self.candidates.values(), key=self._merit, reverse=True)
+    _further: Sequence[Example] = ()
 
     @property
     def best(self) -> Candidate | None:
         return max(self.candidates.values(), key=self._merit, default=None)
-
-    @property
-    def sameness(self) -> float:
-        return self._repeats / max(self.drawn, 1)
-
-    @property
-    def needs_votes(self) -> bool:
-        """Only the results of calls can be compared, and examples make that needless."""
-        task = self.task
-        return bool(self.runner) and not (task.examples or task.whole or task.base)
 
     @property
     def settled(self) -> bool:
@@ -85,26 +71,25 @@ class Contest:
             return True
         if best.strays or self.task.lacking(best.code):
             return False
-        if self.needs_votes and _behaviour(best.verdict):
-            return best.votes > 1
+        if self._needs_votes and self._behaviour(best).results:
+            return self.votes(best) > 1
         run = best.verdict.run
         untried = best.verdict.check is Check.PARSED and run and run.outcome is Outcome.OK
         # A package that the sandbox lacks may be the model's whim, which another sample avoids.
         return not untried and not (self.task.examples and run and run.outcome is not Outcome.OK)
 
-    def admits(self, code: str) -> bool:
+    def _admits(self, code: str) -> bool:
         return not (is_stub(code) or self._repeats_base(code) or self._parrots(code))
 
     def enter(self, code: str | None, *, mend: bool) -> None:
         self.drawn += 1
-        if not code or not self.admits(code):
+        if not code or not self._admits(code):
             return
         # Code that cannot be run here would otherwise get by without the function asked for.
         if self.task.examples and self.task.signature.name not in code and self.candidates:
             return
         if twin := self.candidates.get(_essence(code)):
-            twin.votes += 1
-            self._repeats += 1
+            twin.copies += 1
             return
         candidate = self.add(code)
         slipped = candidate.verdict.crash and not candidate.works
@@ -120,20 +105,46 @@ class Contest:
         candidate = Candidate(code, self._judge(code, self.task.examples))
         if candidate.works:
             self._first_working = self._first_working or self.drawn
-            self._count_votes(candidate)
             candidate.strays = bool(self._original) and not self._behaves_as(
                 candidate, self._original
             )
         self.candidates[_essence(code)] = candidate
         return candidate
 
-    def _count_votes(self, candidate: Candidate) -> None:
-        if not self.needs_votes:
-            return
-        for other in self.candidates.values():
-            if other.works and self._behaves_as(candidate, _behaviour(other.verdict)):
-                candidate.votes += 1
-                other.votes += 1
+    def votes(self, candidate: Candidate) -> int:
+        """The working samples that it behaves as, wherever they give a result; its own included."""
+        others = [it for it in self._working if it is not candidate]
+        if not (others and candidate.works and (own := self._behaviour(candidate)).results):
+            return candidate.copies
+        theirs = ((it.copies, self._behaviour(it)) for it in others)
+        return candidate.copies + sum(
+            copies for copies, it in theirs if own.agrees_with(it) and own.failures <= it.failures
+        )
+
+    @property
+    def _working(self) -> list[Candidate]:
+        return [it for it in self.candidates.values() if it.works]
+
+    @property
+    def _needs_votes(self) -> bool:
+        """The more samples were tried, the likelier that one met the examples by luck."""
+        task = self.task
+        is_doubtful = not task.examples or task.is_thin or self._first_working > 1
+        return is_doubtful and not (task.whole or task.base)
+
+    def _behaviour(self, candidate: Candidate) -> Behaviour:
+        """On variations of the examples, or else on the first trial calls that were made."""
+        task = self.task
+        if not self.runner or task.whole:
+            return Behaviour("", ())
+        if not self._further:
+            varied = further_calls([it.call for it in task.examples], task.language)
+            trials = [] if task.examples else _trials(candidate.verdict)
+            self._further = [Example(call, "") for call in varied] or trials
+        if not (candidate.behaviour and candidate.behaviour.results):
+            calls = [it.call for it in bind(self._further, candidate.code, task.language)]
+            candidate.behaviour = behaviour_of(candidate.code, task.language, calls, self.runner)
+        return candidate.behaviour
 
     @cached_property
     def _original(self) -> Sequence[Example]:
@@ -142,7 +153,7 @@ class Contest:
         if not base or self.task.kind is not Kind.TRANSLATION or self.task.examples:
             return ()
         verdict = judge(base.code, base.language, (), self.runner)
-        return carry_over(_behaviour(verdict), self.task.language)
+        return carry_over(_trials(verdict), self.task.language)
 
     def _behaves_as(self, candidate: Candidate, behaviour: Sequence[Example]) -> bool:
         return bool(behaviour) and self._judge(candidate.code, behaviour).check is Check.PASSED
@@ -175,6 +186,7 @@ class Contest:
 
     def _merit(self, candidate: Candidate) -> tuple[int, ...]:
         verdict = candidate.verdict
+        compared = candidate.works and len(self._working) > 1
         return (
             candidate.works,
             -len(self.task.lacking(candidate.code)) if candidate.works else 0,
@@ -183,7 +195,8 @@ class Contest:
             candidate.examples_held,
             verdict.run is not None,
             verdict.crash is None,
-            candidate.votes,
+            self.votes(candidate) if compared else 0,
+            -self._behaviour(candidate).failures if compared else 0,
         )
 
 
@@ -193,7 +206,7 @@ def _essence(code: str) -> str:
     return ast.dump(tree) if tree else " ".join(code.split())
 
 
-def _behaviour(verdict: Verdict) -> list[Example]:
+def _trials(verdict: Verdict) -> list[Example]:
     """What the trial calls gave, as examples for code that may name its function otherwise."""
     calls = ((CALLEE.match(it.call), it) for it in verdict.observations)
     return [Example(UNNAMED + it.call[len(name[1]) :], it.got) for name, it in calls if name]

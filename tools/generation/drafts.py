@@ -3,14 +3,15 @@
 import ast
 import re
 from collections import Counter
+from dataclasses import dataclass
 
 from tools.checking.outline import definitions
 from tools.checking.syntax import python_tree, syntax_error
 from tools.checking.verdict import BUILT_IN
-from tools.generation.prompts import docstrings_of
 from tools.generation.signature import Signature
 from tools.generation.task import Task
-from tools.runtime.model import Reply
+from tools.runtime.model import Listener, Reply
+from tools.sampling.waves import Wave
 
 OPENING_FENCE = re.compile(r"^[ \t]*```.*\n", re.M)
 CLOSING_FENCE = re.compile(r"^[ \t]{0,3}```", re.M)
@@ -42,6 +43,14 @@ class Draft:
         return ended or _is_looping(code, self._task, self._given)
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Drafts(Wave):
+    task: Task
+
+    def listener(self) -> Listener:
+        return Draft(self.task)
+
+
 def code_in(reply: Reply, task: Task) -> str | None:
     """`None` if the reply holds no code, or only the start of some."""
     code, ended = _extract(reply.text + "\n" * (not reply.cut_off), task)
@@ -49,8 +58,6 @@ def code_in(reply: Reply, task: Task) -> str | None:
         return None
     if task.language == "python":
         code = _without_own_asserts(code, task)
-        for docstring in docstrings_of(task):
-            code = code.replace(f"\n{docstring}", "", 1)
         code = _with_stub(code, task.signature) if task.signature.stub else code
     code = code.strip("\n").rstrip()
     return f"{code}\n" if code else None
@@ -74,7 +81,7 @@ def _extract(text: str, task: Task) -> tuple[str, bool]:
         return text, False
     code = text[opening.end() :]
     closing = CLOSING_FENCE.search(code)
-    code = code[: closing.start()] if closing else code
+    code = _renamed(code[: closing.start()] if closing else code, task.signature.name)
     for line in () if task.whole else TOP_LEVEL.finditer(code):
         before = code[: line.start()]
         is_usage = line[0].endswith("\n") and not DEFINING.match(line[0])
@@ -82,6 +89,14 @@ def _extract(text: str, task: Task) -> tuple[str, bool]:
         if (is_usage or has_all) and _is_complete(before, task):
             return COMMENT_TAIL.sub("", before), True
     return code, bool(closing) or _has_returned(code, task)
+
+
+def _renamed(code: str, name: str) -> str:
+    """A model whose answer starts with a function's name may lengthen that name."""
+    longer = name and re.match(rf"(?:def|function) ({re.escape(name)}\w+)", code)
+    if not longer or re.search(rf"(?:def|function) {re.escape(name)}\b", code):
+        return code
+    return re.sub(rf"\b{longer[1]}\b(?=\()", name, code)
 
 
 def _has_returned(code: str, task: Task) -> bool:
@@ -118,7 +133,7 @@ def _is_looping(code: str, task: Task, given: Counter[str]) -> bool:
 
 def _given(task: Task) -> Counter[str]:
     """The lines that the model was handed, and so did not repeat by itself."""
-    return _shapes(task.base.code if task.base else task.signature.stub + docstrings_of(task)[1])
+    return _shapes(task.base.code if task.base else task.signature.stub)
 
 
 def _shapes(text: str) -> Counter[str]:

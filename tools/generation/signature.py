@@ -23,9 +23,15 @@ STUB = re.compile(
     re.M,
 )
 MENTION = re.compile(
-    rf"(?<![\w.])({NAME})\((?=\)|\*?{NAME} ?[,:=)])|\b(?:called|named|class) `?({NAME})", re.A
+    rf"(?<![\w.])({NAME})\((?=\)|\*?{NAME} ?[,:=)])"
+    rf"|(?:\b(?:called|named|class) |(?:叫做?|名为) ?)`?({NAME})",
+    re.A,
 )
-INTRODUCED = re.compile(r"(?:^|`|\b(?:write|function|implement|def|need|make|create|do|a) )$", re.I)
+INTRODUCED = re.compile(
+    r"(?:^|`|\b(?:write|function|implement|def|need|make|create|do|a) |(?:[写个]|函数|实现) ?)$",
+    re.I,
+)
+WANTS_CLASS = re.compile(r"\bclass\b|类(?![型似])")
 
 
 @dataclass(frozen=True)
@@ -66,9 +72,9 @@ def find_stub(text: str) -> Signature | None:
     return None
 
 
-def find_signature(english: str, examples: Sequence[Example], language: str) -> Signature:
+def find_signature(words: str, examples: Sequence[Example], language: str) -> Signature:
     """The function or class that the sentence names, or else the one that its examples call."""
-    text = plain_punctuation(english)
+    text = plain_punctuation(words)
     called = [
         name
         for example in examples
@@ -76,7 +82,7 @@ def find_signature(english: str, examples: Sequence[Example], language: str) -> 
         if name not in (UNNAMED, "bool", "Boolean", "print")
     ]
     called.sort(key=lambda name: hasattr(builtins, name))
-    wants_class = re.search(r"\bclass\b", text)
+    wants_class = WANTS_CLASS.search(text)
     for found in MENTION.finditer(text):
         if found[2] and not called and (found[2][0].isupper() or not found[0].startswith("class")):
             if f"{found[2]}(" not in text or wants_class:

@@ -4,22 +4,22 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from functools import cached_property
 
 from tools.checking.examples import UNNAMED, carry_over, find_examples
-from tools.checking.literals import STRING
+from tools.checking.literals import CONSTANTS, STRING
 from tools.checking.outline import definitions, entry_points, has_statements
 from tools.checking.verdict import BUILT_IN, BUILT_IN_JAVASCRIPT, CALLEE
-from tools.generation.glossary import in_english
 from tools.generation.signature import PLACEHOLDERS, Signature, find_signature, find_stub, header_of
-from tools.generation.summary import summary_of
 from tools.runtime import languages
 from tools.runtime.languages import RUNNABLE
+from tools.runtime.model import Profile
 from tools.runtime.request import Block, Example, Focus
 from tools.runtime.translations import Problem
 
 LONGEST_REQUIREMENT = 8000
-LONGEST_BASE = 4000
+CHARACTERS_PER_LINE = 40
+LUCKY = frozenset([*CONSTANTS, "0", "0.0", "1", "-1", "''", '""', "[]", "{}", "()"])
+MOST_LUCKY = 5
 
 ANOTHER = re.compile(
     r"\b(?:try|do it|write it) (?:again|another|a different)|\b(?:another|different) "
@@ -29,18 +29,27 @@ ANOTHER = re.compile(
 )
 # After these the old examples describe what the user no longer wants.
 NEW_RESULT = re.compile(r"\brename|\breturns? .{0,60}\b(?:instead|rather)|改名|改[成为]返回", re.I)
-DEFINITION = re.compile(r"\b(?:function|func|method|helper|class|decorator|generator)s?\b", re.I)
-PROGRAM = re.compile(r"\b(?:script|program|demo|usage|main|unit tests?)\b", re.I)
+DEFINITION = re.compile(
+    r"\b(?:function|func|method|helper|class|decorator|generator)s?\b|函数|方法|类(?![型似])|装饰器|生成器",
+    re.I | re.A,
+)
+PROGRAM = re.compile(
+    r"\b(?:script|program|demo|usage|main|unit tests?)\b|脚本|程序|演示|用法|单元测试", re.I | re.A
+)
 # What a request asks for, and what code that honours it must contain.
 FEATURES = {
-    r"cach(?:e|ing)|memoi[sz]\w+": r"(?i)cache|memo|\bdp\b|\{\}|Map\(",
-    r"generator(?= function| that| for| of|$)": r"yield",
-    r"async": r"async",
-    r"type (?:hints|annotations)": r"->|\w: ?[A-Za-z]",
-    r"docstring": r"\"\"\"|'''|/\*\*",
-    r"(?:raises?|throws?) an? (?:error|exception)": r"raise |throw ",
+    r"cach(?:e|ing)|memoi[sz]\w+|缓存|记忆化": r"(?i)cache|memo|\bdp\b|\{\}|Map\(",
+    r"generator(?= function| that| for| of|$)|(?<=[用个成])生成器": r"yield",
+    r"async|异步": r"async",
+    r"type (?:hints|annotations)|类型(?:注解|标注|提示)": r"->|\w: ?[A-Za-z]",
+    r"docstring|文档字符串": r"\"\"\"|'{3}|/\*\*",
+    r"(?:raises?|throws?) an? (?:error|exception)|抛出?异常": r"raise |throw ",
 }
-REFUSED = re.compile(r"\b(?:without|no|not|don't|remove|drop|instead of)\b[^,.;]{0,20}$", re.I)
+REFUSED = re.compile(
+    r"\b(?:without|no|not|don't|remove|drop|instead of)\b[^,.;]{0,20}$"
+    r"|(?:不[要用需]|别|无需|去掉|删[掉除])[^，。；]{0,6}$",
+    re.I,
+)
 
 
 class Kind(StrEnum):
@@ -71,8 +80,12 @@ class Task:
     has_new_examples: bool = False
 
     @property
-    def wants_class(self) -> bool:
-        return bool(re.search(r"\bclass\b|类(?![型似])", self.requirement))
+    def is_thin(self) -> bool:
+        """Wrong code meets such examples by luck: a stock answer, or the argument given back."""
+        stated = [it for it in self.examples if it.expected]
+        return 0 < len(stated) <= MOST_LUCKY and all(
+            it.expected.lower() in LUCKY or it.call.endswith(f"({it.expected})") for it in stated
+        )
 
     @property
     def is_function(self) -> bool:
@@ -91,18 +104,12 @@ class Task:
             return self.requirement
         return f"{self.beside_stub}\n{self.signature.docstring}".strip() or self.signature.header
 
-    @cached_property
-    def summary(self) -> str:
-        return summary_of(self.prose, self.signature.name)
-
     def lacking(self, code: str) -> list[str]:
         return [words for words, sign in self.features.items() if not re.search(sign, code)]
 
 
 def describe(requirement: str, language: str, base_code: str, focus: Focus) -> Task:
-    for text, limit in ((requirement, LONGEST_REQUIREMENT), (base_code, LONGEST_BASE)):
-        if len(text) > limit:
-            raise Problem("workflow.too_long", length=len(text), limit=limit)
+    _check_length(requirement, LONGEST_REQUIREMENT)
     requirement = requirement.replace("\r\n", "\n").removeprefix("\ufeff").strip()
     if not requirement:
         raise Problem("workflow.no_requirement")
@@ -116,6 +123,17 @@ def describe(requirement: str, language: str, base_code: str, focus: Focus) -> T
     return _follow_up(requirement, language or spoken, base, focus if is_current else Focus())
 
 
+def check_changeable(task: Task, profile: Profile) -> None:
+    _check_length(
+        task.base.code if task.base else "", profile.changeable_lines * CHARACTERS_PER_LINE
+    )
+
+
+def _check_length(text: str, limit: int) -> None:
+    if len(text) > limit:
+        raise Problem("workflow.too_long", length=len(text), limit=limit)
+
+
 def language_named(text: str) -> str:
     """The language that the words ask for. Arguments and docstrings may say `c` or `node`."""
     if find_stub(text):
@@ -124,15 +142,16 @@ def language_named(text: str) -> str:
 
 
 def _new(requirement: str, language: str) -> Task:
-    english = in_english(requirement)
     examples = _examples(requirement, language)
     signature = Signature()
     if language in RUNNABLE:
         stub = find_stub(requirement) if language == "python" else None
-        signature = stub or find_signature(english, examples, language)
+        signature = stub or find_signature(requirement, examples, language)
         examples = _of_stub(examples, stub) if stub else examples
     defines = (
-        signature.name or examples or (DEFINITION.search(english) and not PROGRAM.search(english))
+        signature.name
+        or examples
+        or (DEFINITION.search(requirement) and not PROGRAM.search(requirement))
     )
     return Task(
         Kind.NEW,
@@ -143,7 +162,7 @@ def _new(requirement: str, language: str) -> Task:
         signature,
         frozenset(filter(None, [signature.name, *_callees(examples)])),
         whole=not defines or language not in RUNNABLE,
-        features=_features(english, language),
+        features=_features(requirement, language),
         has_new_examples=bool(examples),
     )
 
@@ -175,7 +194,7 @@ def _follow_up(instruction: str, language: str, base: Block, focus: Focus) -> Ta
         frozenset(names),
         whole=language not in RUNNABLE or not defined or has_statements(base.code, base.language),
         base=base,
-        features=_features(in_english(instruction), language),
+        features=_features(instruction, language),
         has_new_examples=bool(new),
     )
 
@@ -199,14 +218,17 @@ def _callees(examples: Sequence[Example]) -> set[str]:
     return {found[1] for found in outermost if found} - {UNNAMED} - BUILT_IN - BUILT_IN_JAVASCRIPT
 
 
-def _features(english: str, language: str) -> dict[str, str]:
+def _features(words: str, language: str) -> dict[str, str]:
     signs = FEATURES if language in RUNNABLE else {}
     if language == "python":
-        raised = re.findall(r"\b(?:raises?|throws?) (?:an? )?`?([A-Z]\w*Error)", english, re.I)
-        signs = signs | {name: name for name in raised}
-    mentions = ((re.search(rf"\b(?:{words})\b", english, re.I), s) for words, s in signs.items())
+        raising = r"(?:\b(?:raises?|throws?) (?:an? )?|(?:抛出?|引发) ?)`?([A-Z]\w*Error)"
+        signs = signs | {name: name for name in re.findall(raising, words, re.I | re.A)}
+    mentions = (
+        (re.search(rf"(?<![a-z_])(?:{named})(?![a-z_])", words, re.I), sign)
+        for named, sign in signs.items()
+    )
     return {
         found[0]: sign
         for found, sign in mentions
-        if found and not REFUSED.search(english[max(0, found.start() - 40) : found.start()])
+        if found and not REFUSED.search(words[max(0, found.start() - 40) : found.start()])
     }

@@ -1,12 +1,13 @@
 import pytest
 
 from tools.generation.drafts import Draft, code_in
-from tools.generation.prompts import prompts_for
+from tools.generation.prompts import in_one_line, prompts_for
 from tools.generation.task import describe
 from tools.runtime.model import ModelInfo, Reply
 from tools.runtime.request import Focus
 
 CODE = "def f(n):\n    return n * 2\n"
+STARTS = ModelInfo("any", "any", supports_prefill=True)
 HELPED = "def f(n):\n    return g(n)\n\ndef g(n):\n    return n\n"
 
 
@@ -60,7 +61,7 @@ def test_the_models_asserts_become_plain_calls():
 def test_without_prefill_every_prompt_holds_the_request(words):
     prompts = prompts_for(describe(words, "", "", Focus()), ModelInfo("any", "any"))
     assert prompts
-    assert all("to double" in it.messages[-1].content for [it] in prompts)
+    assert all("to double" in it.messages[-1].content for it in prompts)
 
 
 def test_a_function_ends_with_its_last_return():
@@ -73,12 +74,49 @@ def test_a_function_ends_with_its_last_return():
 def test_every_wording_of_a_stub_gives_the_users_own_docstring_back(indent):
     stub = 'import math\n\ndef f(n):\n\t"""Double it.\n\t>>> f(2)\n\t4\n\t"""'.replace("\t", indent)
     task = describe(stub, "", "", Focus())
-    wordings = prompts_for(task, ModelInfo("any", "any", supports_prefill=True))
-    assert [">>>" in it[0].prefill + it[0].messages[0].content for it in wordings] == [1, 0, 1]
-    for plain, returning in wordings:
-        assert returning.max_tokens < plain.max_tokens / 4
-        body = returning.prefill.removeprefix(plain.prefill) + " n * 2\n```"
-        assert code_in(Reply(plain.prefill + body), task) == f"{stub}\n{indent}return n * 2\n"
+    for plain in prompts_for(task, STARTS):
+        returning = in_one_line(plain, task, stub)
+        assert returning.max_tokens < plain.max_tokens / 3
+        code = code_in(Reply(f"{returning.prefill} n * 2\n```"), task)
+        assert code == f"{stub}\n{indent}return n * 2\n"
+
+
+@pytest.mark.parametrize(
+    ("words", "language", "start"),
+    [
+        ("write f(n)", "", "def f(n):\n"),
+        ("f(1) -> 2", "", "def f"),
+        ("write f(n)", "js", "function f(n) {\n"),
+        ("a script that greets", "", "```python\n"),
+    ],
+)
+def test_an_answer_starts_on_a_token_boundary(words, language, start):
+    prompts = prompts_for(describe(words, language, "", Focus()), STARTS)
+    assert all(it.prefill.endswith(start) for it in prompts)
+
+
+def test_a_name_that_the_model_lengthened_is_the_users_again():
+    _, taken = heard("f(1) -> 1", "```python\ndef f_of(n):\n    return n and f_of(n - 1)\n```")
+    assert taken == "def f(n):\n    return n and f(n - 1)\n"
+
+
+@pytest.mark.parametrize(
+    ("words", "base", "forbidden"),
+    [
+        ("write f(n)", "", True),
+        ("write f(n) with a docstring", "", False),
+        ("写 f(n)，加上注释", "", False),
+        ("make it triple", CODE, True),
+        ("make it triple", f"# Mine.\n{CODE}", False),
+    ],
+)
+def test_remarks_are_forbidden_unless_they_are_the_users(words, base, forbidden):
+    assert (" #" in prompts_for(describe(words, "", base, Focus()), STARTS)[0].avoid) == forbidden
+
+
+def test_a_chinese_request_reaches_the_model_in_its_own_words():
+    words = "返回比它左边所有数都大的数 leaders([1, 3, 2]) -> [1, 3]"
+    assert prompts_for(describe(words, "", "", Focus()), STARTS)[0].messages[0].content == words
 
 
 @pytest.mark.parametrize("own", ['    """Twice n."""\n', "    '''Twice n.'''\n", "    \n", ""])

@@ -1,7 +1,6 @@
 import pytest
 
 from assistant.message import read_message
-from tools.generation.glossary import in_both, in_english
 from tools.generation.reader import read
 from tools.generation.task import Kind, describe
 from tools.runtime.request import Block, Example, Focus, Request
@@ -32,6 +31,7 @@ def arguments(text, follows_up=False):
         ("write chunk(items, size=2) please", "chunk", "items, size=2"),
         ("帮我写clamp（x，lo）", "clamp", "x,lo"),
         ("so that twice(2) is 4", "twice", None),
+        ("写一个函数，名为 slugify", "slugify", None),
         ("a function called slugify", "slugify", None),
         ("class Stack with push(x) and pop()", "Stack", None),
         ("count the vowel(s) in O(n) using sorted(xs)", "", None),
@@ -89,33 +89,24 @@ def test_other_code_inherits_nothing():
 
 
 def test_features_are_wanted_unless_refused():
-    assert new("斐波那契函数，支持缓存").lacking(CODE) == ["cache"]
+    assert new("斐波那契函数，支持缓存").lacking(CODE) == ["缓存"]
     assert new("a fib function without a cache").lacking(CODE) == []
+    assert new("斐波那契函数，不要用缓存").lacking(CODE) == []
 
 
 @pytest.mark.parametrize(
-    ("text", "summary"),
+    ("examples", "thin"),
     [
-        ("can you write half(n) that halves n, e.g. half(4) gives 2", "Halves n."),
-        ("half(4) -> 2 and half(0) -> 0, half(n) rounds down", "Rounds down."),
-        ("half(n), rounding down\n>>> half(5)\n2", "Rounding down."),
-        ("half(n) with a shift\nassert half(4) == 2\nassert not half(1)", "With a shift."),
-        ("half(n): half(4) -> 2, half(-1) raises ValueError", "Half(-1) raises ValueError."),
-        ("write half_of(n) please. half_of(4) == 2", "Half of."),
-        ("写个 flip(s) 反转字符串，flip('ab') 得到 'ba'", "Reverse string."),
-        ("flip(s) 麒麟鳞爪反转", "麒麟鳞爪反转\n(flip(s) reverse)."),
+        ("f(3) -> False", True),
+        ("f('a') -> 0, f('') -> 0", True),
+        ("f([1]) -> [1]", True),
+        ("f(3) -> False, f(4) -> 'even'", False),
+        ("f(3) -> 6", False),
+        ("", False),
     ],
 )
-def test_the_summary_keeps_what_the_function_should_do(text, summary):
-    assert new(text).summary == summary
-
-
-def test_chinese_is_glossed_outside_quotes():
-    assert in_english("反转字符串 '字符串  a'") == "reverse string '字符串  a'"
-
-
-def test_the_gloss_goes_beside_the_users_own_words():
-    assert in_both("反转麒麟") == "反转麒麟\n(reverse)"
+def test_examples_that_luck_can_meet_are_thin(examples, thin):
+    assert new(f"write f(x). {examples}").is_thin == thin
 
 
 @pytest.mark.parametrize(("text", "words"), [(" ", "Say what"), ("x" * 9000, "8000")], ids=len)
