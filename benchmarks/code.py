@@ -17,7 +17,7 @@ from pathlib import Path
 from assistant.conversation import Conversation
 from benchmarks.compare.tasks import Answer
 from benchmarks.humaneval import problems
-from benchmarks.suites import CASES, PAUSE, rows, started
+from benchmarks.suites import PAUSE, UNSEEN, rows, started
 from tools.repair.source import Source
 from tools.runtime.context import Context
 from tools.runtime.events import ToolResult
@@ -60,7 +60,7 @@ def cases_of(suite):
     if suite == "humaneval":
         return list(map(completing, problems()))
     cases = []
-    for row in rows(Path(suite) if suite.endswith(".jsonl") else CASES / f"{suite}.jsonl"):
+    for row in rows(Path(suite) if suite.endswith(".jsonl") else UNSEEN / f"{suite}.jsonl"):
         if "code" in row:
             asserts = [line for line in row["code"].splitlines() if line.startswith("assert ")]
             text = f"Fix the bug in this code.\n{fenced(row['code'], 'python')}"

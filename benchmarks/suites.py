@@ -15,6 +15,7 @@ from tools.runtime.cancel import Cancel
 from tools.runtime.translations import Problem
 
 CASES = Path(__file__).parent / "cases"
+UNSEEN = CASES / "unseen"
 # Seconds. A person pauses between messages, which lets a used sandbox be replaced.
 PAUSE = 1
 
