@@ -151,7 +151,7 @@ def _reads_as_prose(line: str) -> bool:
         return False
     if HAN.search(bare):
         return not HAN_CODE.match(bare) and not (indented and re.search(r"[=(]", bare))
-    if bare.endswith(("{", "}", ";")) and not re.match(r"([a-z']+,? ){3}|[\w ]+: ", bare):
+    if bare.endswith(("{", "}", ";")) and not re.match(r"([a-z_']+,? ){3}|[\w ]+: ", bare):
         return False
     if SUM.fullmatch(re.sub(r"(?<=[\d)])( [a-z]{2,})+\W*$", "", bare)) and re.search(r"\d", bare):
         return not indented and not re.match(r"x ?=", bare)

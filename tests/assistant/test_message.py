@@ -155,6 +155,11 @@ def test_ordinary_words_and_sums_are_not_code(text):
     assert (message.blocks, message.prose) == ((), text)
 
 
+def test_a_sentence_that_ends_in_a_dictionary_is_not_code():
+    text = 'tally_of should count each word: assert tally_of("a a") == {"a": 2}'
+    assert read_message(text).prose == text
+
+
 def test_for_me_is_not_a_loop():
     assert code_of("keep os.nice(5) for me, tag: unix") == ["os.nice(5)"]
 

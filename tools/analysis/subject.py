@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
-from tools.analysis.masking import Masker
+from tools.checking.masking import Masker
 from tools.diagnosis.project import line_in, locate
 from tools.diagnosis.report import Frame, Traceback
 from tools.repair.source import with_line_feeds

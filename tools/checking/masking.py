@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from tools.runtime.model import Prompt
 from tools.runtime.views import Badge, Code, Output, Part, Table, Text
 
 MASK = "•••"
@@ -75,6 +76,14 @@ class Masker:
     def value(self, name: str, kind: str, value: str) -> str:
         named = re.search(f"{NAME}$", name) and kind in ("str", "bytes", "string")
         return MASK if named and len(value) > len("''") + 3 else self.text(value)
+
+    def prompt(self, prompt: Prompt) -> Prompt:
+        return replace(
+            prompt,
+            messages=[replace(it, content=self.text(it.content)) for it in prompt.messages],
+            suffix=prompt.suffix and self.text(prompt.suffix),
+            stop=[self.text(it) for it in prompt.stop],
+        )
 
     def part(self, part: Part) -> Part:
         """Whole code and diffs are left to the caller, since they may be there to be copied."""

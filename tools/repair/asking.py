@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 
+from tools.checking.masking import Masker
 from tools.repair.filling import Gap, gap_at
 from tools.repair.rewriting import Rewriting, rewritings
 from tools.repair.rivals import Rivals
@@ -23,15 +24,18 @@ def by_model(context: Context, rivals: Rivals, lines: Sequence[int], *, brief: b
     """Enter what the model writes. `lines` are the suspects, the likeliest first."""
     heard: Counter[Gap | Rewriting] = Counter()
     promising: list[Gap | Rewriting] = []
+    asked_again: list[Prompt] = []
+    masker = Masker((rivals.broken.code, *rivals.bench.files.values()))
 
     def waves() -> Iterator[Gap | Rewriting]:
         for wave in _waves(rivals, lines, context.model.info, brief):
-            yield wave
+            # The model reads no secret, so it could not put one back.
+            if masker.text(wave.replaced) == wave.replaced:
+                yield replace(wave, prompt=masker.prompt(wave.prompt))
             # Its prompt has been read, and a second sample would settle the matter.
             while promising and not brief:
                 yield replace(promising.pop())
 
-    asked_again: list[Prompt] = []
     with closing(draw(context, waves(), lambda: rivals.bench.deadline)) as replies:
         for wave, reply in replies:
             passes = any(rivals.enter(code, "model") for code in wave.codes(reply))

@@ -19,6 +19,10 @@ class Gap(Wave):
     source: Source
     line: int
 
+    @property
+    def replaced(self) -> str:
+        return self.source.lines[self.line - 1]
+
     def has_ended(self, text: str) -> bool:
         return text.strip().count("\n") >= GAP_LINES
 

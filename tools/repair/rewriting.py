@@ -28,6 +28,10 @@ class Rewriting(Wave):
     region: range
     opening: str
 
+    @property
+    def replaced(self) -> str:
+        return "\n".join(self.source.lines[self.region[0] - 1 : self.region[-1]])
+
     def has_ended(self, text: str) -> bool:
         return _written(text, self.opening)[1]
 

@@ -52,12 +52,10 @@ def by_rule(bench: Bench, broken: Attempt) -> Readings:
     # Nobody can be asked about a model's code, and its examples have the last word anyway.
     if found and not bench.users_code:
         return Readings(found[0], [], walk.furthest)
-    if found is walk.guessed:
-        settled = len(found) == 1 and bench.can_judge(broken.code)
-    else:
-        # Output that varies from run to run cannot tell readings apart.
-        settled = len(distinct) == 1 or bench.attempt(found[0].code).results != found[0].results
-    if settled:
+    # Output that varies from run to run cannot tell readings apart.
+    if found is not walk.guessed and (
+        len(distinct) == 1 or bench.attempt(found[0].code).results != found[0].results
+    ):
         return Readings(found[0], [], walk.furthest)
     return Readings(None, distinct[:MOST_POSSIBLE], walk.furthest)
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from tests.tools.test_analyze import analyze, answer
-from tools.analysis.masking import MASK, Masker
+from tools.checking.masking import MASK, Masker
 from tools.runtime.request import Block
 
 SECRET = "Zq81mmXw02LpTr77"

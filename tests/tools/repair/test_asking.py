@@ -143,6 +143,14 @@ def test_a_model_that_can_use_the_failure_is_told_it_first(context, script):
     assert "AssertionError" in script.prompts[0].messages[0].content
 
 
+def test_the_model_is_shown_no_secret(context, script):
+    script.info = ModelInfo("filler", "script", fills_gaps=True)
+    script.will_say(*[" pass"] * 200)
+    fix(context, SEARCH.replace("    seen =", '    api_key = "Zq81mmXw02LpTr77"\n    seen ='))
+    assert script.prompts
+    assert "Zq81" not in str(script.prompts)
+
+
 def test_the_real_model_fills_in_a_line(live_context):
     code = SEARCH.replace(
         "            return item\n", "            return item\n        len(seen)\n"
