@@ -1,6 +1,5 @@
 """Offering a larger model where the one in use has tried and failed."""
 
-from assistant.models.lineup import next_larger
 from tools.runtime.context import Context
 from tools.runtime.result import Result
 from tools.runtime.translations import Problem
@@ -15,6 +14,8 @@ def offer_larger_model(context: Context, tool: str, outcome: Result | Problem) -
     model = context.services.model.value
     if tool not in WRITING_TOOLS or not model or not _fell_short(outcome):
         return
+    from assistant.models.lineup import next_larger
+
     if larger := next_larger(model.info):
         name = larger.name_on(model.info.backend)
         text = context.say("models.try_larger", name=name, **vars(larger))

@@ -159,6 +159,13 @@ def test_without_examples_the_samples_vote(context, script, events):
     assert "2 of 3 samples" in answer(events)
 
 
+def test_a_function_without_a_base_case_fails(context, script, events):
+    script.will_say(reply("f(n - 1) + 2"))
+    result = write(with_services(context, budget=0.001), "write f(n) that doubles a number")
+    assert result.check == "failed"
+    assert "RecursionError" in answer(events)
+
+
 def test_cut_off_code_is_never_offered(context, script):
     script.will_say(Reply(reply("n * 2").removesuffix("\n```"), cut_off=True))
     with pytest.raises(Problem, match="no complete code"):

@@ -5,6 +5,7 @@ import builtins
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from tools.checking.examples import UNNAMED, named
 from tools.checking.observations import (
@@ -123,7 +124,10 @@ def _by_trials(program: Program, runner: Runner, users_code: bool) -> Verdict:
 
     owners = [(it.name, call) for it in idle[:MOST_DEFINITIONS] for call in calls_of(it, language)]
     tried = runner(replace(program, trace=False, probes=[call for _, call in owners]))
-    if slip := next(filter(is_slip, tried.probed), None):
+    errors = {it.crash and it.crash.error_type for it in tried.probed}
+    # A model's function that overflows the stack on every small argument has no base case.
+    bottomless = tried.probed if errors == {"RecursionError"} and not users_code else ()
+    if slip := next(chain(filter(is_slip, tried.probed), bottomless), None):
         reason = Phrase("checking.call_failed", call=slip.expression, got=result_of(slip))
         return Verdict(Check.FAILED, reason, tried, crash=slip.crash)
     returned = [(name, it) for (name, _), it in zip(owners, tried.probed, strict=False)]

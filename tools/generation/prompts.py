@@ -77,8 +77,8 @@ def _wordings(task: Task, can_start: bool) -> Iterator[Wording]:
             return
     if signature.stub and can_start:
         header = f"{signature.header}\n"
-        yield Wording(_say("write", task, words=task.prose), header)
         yield Wording(_say("complete", task, words=task.beside_stub), f"{signature.stub}\n")
+        yield Wording(_say("write", task, words=task.prose), header)
         yield Wording(_say("complete", task, words=task.requirement), header)
         return
     # A cache or a type hint may need lines above the signature, or a different one.
