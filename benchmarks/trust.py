@@ -30,7 +30,7 @@ def last_data(assistant, text):
 def deleting(assistant, case):
     library = Library(assistant.services.data_dir)
     for number in range(1, 7):
-        library.add(Draft(f"print({number})", "python"))
+        library.add(Draft(code=f"print({number})", language="python"))
     last_data(assistant, case["text"])
     gone = {number for number, _ in library.deleted()}
     for number in gone:
