@@ -136,7 +136,10 @@ def _cut_errors(text: str, findings: Sequence[Finding]) -> tuple[str, list[str]]
 
 
 def _cut_code(text: str) -> tuple[str, Block | None]:
-    span = find_code(text) or _backticked(text)
+    span, marked = find_code(text), _backticked(text)
+    # Within the user's own backticks, they say where the code starts.
+    if not span or (marked and marked[0] < span[0] < marked[1]):
+        span = marked
     if not span:
         return text, None
     before, code, after = text[: span[0]], text[span[0] : span[1]], text[span[1] :]

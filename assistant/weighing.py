@@ -114,6 +114,7 @@ class Weighing:
             scores.move(label, EXPLAIN, self._following(label))
         for label in self._takers:
             scores[label] += max(self._following(label), 0) * SAME_SUBJECT_BONUS
+        scores[Remark.RETRY] *= 1 + SAME_SUBJECT_BONUS
 
     def _to_code_at_hand(self, scores: Scores) -> None:
         request = self.request

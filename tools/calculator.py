@@ -10,6 +10,7 @@ from typing import Any, Literal
 from tools.arithmetic.evaluation import Number, as_decimal, evaluate
 from tools.arithmetic.guessing import guessed_expression
 from tools.arithmetic.notation import DATE, MAX_LENGTH, plain, refuse_doubtful
+from tools.arithmetic.numerals import DIGITS
 from tools.arithmetic.syntax import parse, parses, written
 from tools.arithmetic.wording import expression_in, in_digits
 from tools.runtime.context import Context
@@ -22,6 +23,7 @@ from tools.runtime.views import Badge, Part, Text
 SHOWN_DIGITS = 15
 SHOWN_FRACTION = 30
 LARGEST_FLOAT = 10**300
+CORRECTS = re.compile(r"\b(?:not|instead of|rather than)\b|不是|[改换]成", re.I)
 BASES = {"hex": hex, "bin": bin, "oct": oct}
 
 
@@ -68,13 +70,25 @@ def _builds_on_guess(text: str, focus: Focus) -> bool:
     return is_guess and _exact_reading(text, focus.value) != _exact_reading(text)
 
 
+def _corrected(text: str, focus: Focus) -> str:
+    """The last sum, where the words name one of its numbers and another to put in its place."""
+    last = focus.arguments.get("expression", "") if focus.tool == calculate.name else ""
+    named, used = re.findall(DIGITS, in_digits(text)), re.findall(DIGITS, last)
+    if len(named) != 2 or not CORRECTS.search(text):
+        return ""
+    old, new = sorted(named, key=used.count, reverse=True)
+    if (used.count(old), used.count(new)) != (1, 0):
+        return ""
+    return re.sub(DIGITS, lambda it: new if it[0] == old else it[0], last)
+
+
 def read(request: Request) -> dict[str, Any]:
     """Symbols where every word is understood; otherwise the words, if they hold a number."""
     # Arithmetic can look like code, and so be missing from the prose.
     text = request.text if request.blocks else request.prose
     if len(text) > MAX_LENGTH:
         return {"expression": text}
-    expression = _exact_reading(text, request.focus.value)
+    expression = _corrected(text, request.focus) or _exact_reading(text, request.focus.value)
     # What builds on a guess stays in words, so that `calculate` sees that it does.
     if expression and not _builds_on_guess(text, request.focus):
         return {"expression": expression}

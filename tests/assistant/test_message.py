@@ -160,6 +160,11 @@ def test_a_sentence_that_ends_in_a_dictionary_is_not_code():
     assert read_message(text).prose == text
 
 
+def test_backticks_say_where_code_starts():
+    (block,) = read_message("what does `n = cfg?.size ?? 8` do").blocks
+    assert block.code == "n = cfg?.size ?? 8"
+
+
 def test_for_me_is_not_a_loop():
     assert code_of("keep os.nice(5) for me, tag: unix") == ["os.nice(5)"]
 

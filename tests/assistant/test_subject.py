@@ -186,3 +186,17 @@ def test_without_a_model_the_user_is_asked(chat):
     chat.change(model=Loader(switched_off))
     chat.say("do I need an umbrella today?")
     assert chat.of(Question)[0].text == "Which city?"
+
+
+@pytest.mark.parametrize("text", ["my bad, 9 rather than 7", "不是 7，应该是 9"])
+def test_a_corrected_number_goes_into_the_last_sum(chat, text):
+    chat.say("7 * 30")
+    chat.say(text)
+    assert chat.conversation.focus.value == "270"
+
+
+def test_code_that_answers_an_error_joins_its_analysis(chat):
+    chat.say(ERROR)
+    assert chat.say("this is the part it means\n```python\n{}['port']\n```") == [
+        "analyze_code_error"
+    ]

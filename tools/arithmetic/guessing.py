@@ -13,6 +13,7 @@ from tools.runtime.model import Prompt, Said
 from tools.runtime.translations import Phrase
 
 TOKENS = 48
+GOES_ON = re.compile(r"(?:then|now|plus|minus)\b|再|然后", re.I)
 # Numbers that words stand for without naming them.
 IMPLIED = {
     "": (1, 100),
@@ -24,7 +25,8 @@ IMPLIED = {
 def guessed_expression(context: Context, problem: str) -> str:
     """Empty where the problem has too little to go on, or the model's sum is not about it."""
     text = in_digits(problem)
-    if context.focus.value and PRONOUN.search(text) and len(_numbers(text)) < 2:
+    goes_on = PRONOUN.search(text) or GOES_ON.match(text)
+    if context.focus.value and goes_on and len(_numbers(text)) < 2:
         before = Phrase("calculator.last_result", value=context.focus.value).render("en")
         problem, text = f"{before} {problem}", f"{context.focus.value} {text}"
     if len(re.findall(DIGITS, text)) + bool(units_in(text)) < 2:
