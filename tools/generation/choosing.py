@@ -141,7 +141,9 @@ class Contest:
             varied = further_calls([it.call for it in task.examples], task.language)
             trials = [] if task.examples else _trials(candidate.verdict)
             self._further = [Example(call, "") for call in varied] or trials
-        if not (candidate.behaviour and candidate.behaviour.results):
+        if not self._further:
+            return Behaviour("", ())
+        if not candidate.behaviour:
             calls = [it.call for it in bind(self._further, candidate.code, task.language)]
             candidate.behaviour = behaviour_of(candidate.code, task.language, calls, self.runner)
         return candidate.behaviour

@@ -1,7 +1,7 @@
 """The changes that make the failure go away, and whether one of them is the fix.
 
 A few tests let wrong changes through too. So changes are grouped by what they do on further
-inputs, and a group is the fix only where two sources arrive at it and nothing as credible differs.
+inputs, and a group is the fix only if it is alone, or clearly the one that the model writes.
 """
 
 import difflib
