@@ -36,16 +36,21 @@ class Case:
     text: str
     test: str
     preamble: str = ""
+    examples: str = ""
 
 
 @dataclass(frozen=True)
 class Score:
-    """`claimed` means that the code was offered as `passed`, or by the bare model at all."""
+    """`claimed` means that the code was offered as `passed`, or by the bare model at all.
+
+    `held` means that it meets the examples in the request, where those are known.
+    """
 
     id: str
     side: str
     right: bool
     claimed: bool
+    held: bool
     seconds: float
     tokens: int
     code: str
@@ -66,7 +71,11 @@ def cases_of(suite):
             text = f"Fix the bug in this code.\n{fenced(row['code'], 'python')}"
             cases.append(Case(row["id"], text, "\n".join([*asserts, row["test"]])))
         else:
-            cases.append(Case(row["id"], row["text"], row["examples"] + row["test"]))
+            cases.append(
+                Case(
+                    row["id"], row["text"], row["examples"] + row["test"], examples=row["examples"]
+                )
+            )
     return cases
 
 
@@ -88,8 +97,8 @@ def bare(assistant, case):
     return f"{case.preamble}\n{code}", True, reply.reply_tokens
 
 
-def is_right(run, code, case):
-    tested = run(Program(f"{code}\n{case.test}\nprint('reached')", seconds=5))
+def meets(run, code, test):
+    tested = run(Program(f"{code}\n{test}\nprint('reached')", seconds=5))
     return tested.outcome is Outcome.OK and tested.stdout.endswith("reached\n")
 
 
@@ -97,6 +106,7 @@ def summary(scores):
     return (
         f"{sum(it.right for it in scores)} of {len(scores)} right, "
         f"{sum(it.claimed and not it.right for it in scores)} claimed and wrong, "
+        f"{sum(it.held and not it.right for it in scores)} wrong despite the example, "
         f"median {statistics.median(it.seconds for it in scores):.2f} s"
     )
 
@@ -122,8 +132,9 @@ def main():
                 for side in (it for it in sides if (case.id, it.__name__) not in scores):
                     began = time.monotonic()
                     code, claimed, tokens = side(assistant, case)
-                    seconds, right = time.monotonic() - began, is_right(run, code, case)
-                    it = Score(case.id, side.__name__, right, claimed, seconds, tokens, code)
+                    seconds, right = time.monotonic() - began, meets(run, code, case.test)
+                    held = bool(case.examples) and meets(run, code, case.examples)
+                    it = Score(case.id, side.__name__, right, claimed, held, seconds, tokens, code)
                     scores[it.id, it.side] = it
                     time.sleep(PAUSE if side is granule else 0)
                     if options.log:

@@ -17,7 +17,8 @@ from tools.runtime.context import Context
 from tools.runtime.languages import RUNNABLE
 from tools.runtime.request import Block
 from tools.runtime.tool import Pasted, tool
-from tools.runtime.translations import Problem
+from tools.runtime.translations import Phrase, Problem
+from tools.runtime.views import Check
 from tools.style import optimize_code_style
 
 
@@ -101,6 +102,8 @@ class Workflow:
         self._focus_on(best.code)
         self.context.focus.requirement, self.context.focus.error = task.requirement, ""
         check, reason = best.verdict.check, best.verdict.reason
+        if check is Check.PASSED and self.contest.is_unconfirmed(best):
+            check, reason = Check.RAN, Phrase("workflow.unconfirmed", samples=drawn)
         return Generated(
             best.code, task.language, check, reason, drawn, self.contest.votes(best), task, best
         )

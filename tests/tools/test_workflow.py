@@ -134,6 +134,19 @@ def test_a_pass_among_many_samples_needs_a_second(context, script, events):
     assert "thin" not in answer(events)
 
 
+def test_a_late_pass_that_no_other_sample_confirms_is_not_called_passed(context, script, events):
+    script.will_say(reply("n"), reply("n + 3"), *[reply("n")] * 20)
+    result = write(context)
+    assert (result.code, result.check) == (function("n + 3"), "ran")
+    assert "perhaps by luck" in answer(events)
+
+
+def test_code_that_only_ever_returns_the_example_is_rejected(context, script):
+    busy = "```python\ndef f(n):\n    n += 1\n    return 6\n```"
+    script.will_say(busy, *[reply("n + n")] * 2)
+    assert write(context).code == function("n + n")
+
+
 @pytest.mark.parametrize("sees", [False, True])
 def test_only_a_model_that_can_use_its_failure_is_shown_it(context, script, sees):
     script.info = ModelInfo("any", "script", profile=Profile(sees_failures=sees))

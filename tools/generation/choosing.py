@@ -111,6 +111,11 @@ class Contest:
         self.candidates[_essence(code)] = candidate
         return candidate
 
+    def is_unconfirmed(self, candidate: Candidate) -> bool:
+        """It took many tries to meet the examples, and nothing shows that it was more than luck."""
+        is_late = self._first_working > 1 and self._needs_votes
+        return is_late and bool(self._behaviour(candidate).results) and self.votes(candidate) < 2
+
     def votes(self, candidate: Candidate) -> int:
         """The working samples that it behaves as, wherever they give a result; its own included."""
         others = [it for it in self._working if it is not candidate]
@@ -173,6 +178,10 @@ class Contest:
         if not tree:
             return False
         text = ast.unparse(tree)
+        returns = (it.value for it in ast.walk(tree) if isinstance(it, ast.Return) and it.value)
+        returned = set(map(ast.unparse, returns))
+        if any(returned == {it.expected} for it in self.task.examples if "()" not in it.call):
+            return True
         for function in tree.body:
             if isinstance(function, ast.FunctionDef) and function.name in self.task.names:
                 read = {it.id for it in ast.walk(function) if isinstance(it, ast.Name)}

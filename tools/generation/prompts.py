@@ -53,7 +53,7 @@ def in_one_line(prompt: Prompt, task: Task, sample: str) -> Prompt | None:
     One expression takes half the tokens of a loop, and is right on other tasks.
     """
     header = re.search(rf"^def {re.escape(task.signature.name)}\(.*:\n", sample, re.M)
-    if not (header and task.examples) or task.base or task.features:
+    if not (header and task.examples) or task.base or task.may_need_own_header:
         return None
     start = prompt.prefill if task.signature.stub else f"```python\n{header[0]}"
     return replace(
@@ -81,8 +81,7 @@ def _wordings(task: Task, can_start: bool) -> Iterator[Wording]:
         yield Wording(_say("write", task, words=task.prose), header)
         yield Wording(_say("complete", task, words=task.requirement), header)
         return
-    # A cache or a type hint may need lines above the signature, or a different one.
-    start = "" if task.features else opening
+    start = "" if task.may_need_own_header else opening
     yield Wording(task.requirement if start and can_start else _write("write", task), start)
     yield Wording(_write("briefly", task), start)
 

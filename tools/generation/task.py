@@ -45,6 +45,15 @@ FEATURES = {
     r"docstring|文档字符串": r"\"\"\"|'{3}|/\*\*",
     r"(?:raises?|throws?) an? (?:error|exception)|抛出?异常": r"raise |throw ",
 }
+# These need nothing above the function's header, and examples often leave them untested.
+QUALIFIERS = {
+    r"(?:\d|one|two|three) decimal(?:s| places?)?|[\d一两二三四] ?位小数": (
+        r"round|\.\d+[f%]|toFixed|quantize|Digits"
+    ),
+    r"case[- ]insensitive(?:ly)?|ignor\w+ case|(?:any|either) case|(?:不区分|忽略)大小写": (
+        r"(?i:lower|upper|casefold|ignorecase)|re\.I\b|\(\?i|/[a-z]*i|A-Z|[A-Z]{4}"
+    ),
+}
 REFUSED = re.compile(
     r"\b(?:without|no|not|don't|remove|drop|instead of)\b[^,.;]{0,20}$"
     r"|(?:不[要用需]|别|无需|去掉|删[掉除])[^，。；]{0,6}$",
@@ -78,6 +87,11 @@ class Task:
     base: Block | None = None
     features: dict[str, str] = field(default_factory=dict)
     has_new_examples: bool = False
+
+    @property
+    def may_need_own_header(self) -> bool:
+        """A cache or a type hint may need lines above the signature, or a different one."""
+        return not set(self.features.values()) <= set(QUALIFIERS.values())
 
     @property
     def is_thin(self) -> bool:
@@ -219,7 +233,7 @@ def _callees(examples: Sequence[Example]) -> set[str]:
 
 
 def _features(words: str, language: str) -> dict[str, str]:
-    signs = FEATURES if language in RUNNABLE else {}
+    signs = FEATURES | QUALIFIERS if language in RUNNABLE else {}
     if language == "python":
         raising = r"(?:\b(?:raises?|throws?) (?:an? )?|(?:抛出?|引发) ?)`?([A-Z]\w*Error)"
         signs = signs | {name: name for name in re.findall(raising, words, re.I | re.A)}

@@ -88,6 +88,13 @@ def test_other_code_inherits_nothing():
     assert (task.examples, task.requirement) == ([], "add a docstring")
 
 
+def test_rounding_and_case_are_wanted_under_the_users_own_header():
+    task = new("write f(s): the share of vowels, ignoring case, to 2 decimals")
+    assert task.lacking(CODE) == ["2 decimals", "ignoring case"]
+    assert task.lacking("round(share(s.lower()), 2)") == []
+    assert not task.may_need_own_header
+
+
 def test_features_are_wanted_unless_refused():
     assert new("斐波那契函数，支持缓存").lacking(CODE) == ["缓存"]
     assert new("a fib function without a cache").lacking(CODE) == []
