@@ -18,8 +18,7 @@ from tools.runtime.translations import Phrase, Problem
 
 LONGEST = 60_000
 SLIP_SECONDS = 2.0
-# With so many tests, an edit that has no rival needs no second opinion.
-ENOUGH_TESTS = 3
+LINES_WITHOUT_TESTS = 2
 
 
 @dataclass(frozen=True)
@@ -56,12 +55,15 @@ def repair(context: Context, bench: Bench, broken: Attempt) -> Repair:
         lines = by_search(_share(bench, 0.4), rivals)
     else:
         lines = suspects(Source(start.code, bench.language), start) if parses else []
-    if not (rivals.unopposed and tests >= ENOUGH_TESTS):
-        context.enter("model", context.say("repair.asking"))
-        try:
-            by_model(context, rivals, lines, brief=not tests or bool(rivals.unopposed))
-        except Problem as problem:
-            obstacle = problem.phrase
+    context.enter("model", context.say("repair.asking"))
+    try:
+        # Even a plain slip gets a second opinion: the line may need more than a small edit.
+        if not tests or rivals.is_plain:
+            by_model(context, rivals, lines[: 1 if tests else LINES_WITHOUT_TESTS], brief=True)
+        if tests and not (rivals.is_plain or rivals.confirmed):
+            by_model(context, rivals, lines, brief=False)
+    except Problem as problem:
+        obstacle = problem.phrase
     if tests and (fix := rivals.fix()):
         return Repair(fix)
     return Repair(options=possible or rivals.options(), obstacle=obstacle)

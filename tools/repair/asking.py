@@ -9,6 +9,7 @@ from tools.checking.masking import Masker
 from tools.repair.filling import Gap, gap_at
 from tools.repair.rewriting import Rewriting, rewritings
 from tools.repair.rivals import Rivals
+from tools.repair.sifting import worth_judging
 from tools.repair.source import Source
 from tools.runtime.context import Context
 from tools.runtime.model import ModelInfo, Prompt
@@ -17,7 +18,6 @@ from tools.sampling.waves import draw
 FILLINGS = 6
 ROUNDS = 4
 REWRITES = 4
-LINES_IN_BRIEF = 2
 
 
 def by_model(context: Context, rivals: Rivals, lines: Sequence[int], *, brief: bool) -> None:
@@ -38,7 +38,8 @@ def by_model(context: Context, rivals: Rivals, lines: Sequence[int], *, brief: b
 
     with closing(draw(context, waves(), lambda: rivals.bench.deadline)) as replies:
         for wave, reply in replies:
-            passes = any(rivals.enter(code, "model") for code in wave.codes(reply))
+            codes = worth_judging(rivals.bench, wave.codes(reply))
+            passes = any(rivals.enter(code, "model") for code in codes)
             if passes and wave.prompt not in asked_again:
                 asked_again.append(wave.prompt)
                 promising.append(wave)
@@ -54,7 +55,7 @@ def _waves(
     broken = rivals.broken
     source = Source(broken.code, rivals.bench.language)
     worded = [n for n in lines if source.bare(n).strip(" \t{}()[];:") not in ("", "else")]
-    blanks = worded[: LINES_IN_BRIEF if brief else None] if info.fills_gaps else []
+    blanks = worded if info.fills_gaps else []
     if brief and blanks:
         return [gap_at(source, n, FILLINGS, to_line_end=True) for n in blanks]
     # The likeliest lines get a second turn before the unlikely ones get their first.

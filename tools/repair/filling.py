@@ -1,5 +1,9 @@
 """A line is blanked, and the model fills the gap. It may write a missing line beside it too."""
 
+import difflib
+import itertools
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from tools.repair.bench import ASSERTION
@@ -9,9 +13,11 @@ from tools.sampling.remarks import unwanted_remarks
 from tools.sampling.waves import Wave
 
 # Beyond what the line itself would take.
-SPARE_TOKENS = 16
+SPARE_TOKENS = 24
 GAP_LINES = 3
 AROUND = 14
+MOST_DIFFERENCES = 6
+WORD = re.compile(r"\s*(?:\w+|\S)")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -27,16 +33,29 @@ class Gap(Wave):
         return text.strip().count("\n") >= GAP_LINES
 
     def codes(self, reply: Reply) -> list[str]:
-        """The code with all that was written, and with less: the model may have run on."""
+        """The code with part or all of what was written, the nearest to the user's own first."""
         written = [it.rstrip() for it in reply.text.strip().split("\n")]
         written = written[: len(written) - reply.cut_off][:GAP_LINES]
         source, line = self.source, self.line
         span = source.starts[line - 1] + len(source.indent(line)), source.end(line)
-        fillings = [written[:count] for count in range(1, len(written) + 1) if written[0]]
-        # One that has the blanked line in it adds what was missing, and takes nothing away.
         old = source.code[slice(*span)]
-        fillings.sort(key=lambda lines: old not in map(str.strip, lines))
-        return [source.splice((*span, "\n".join(lines))) for lines in fillings]
+        # The model may have run on, so each number of its lines is tried.
+        starts = [written[:count] for count in range(1, len(written) + 1) if written[0]]
+        additions = [it for it in starts if old in map(str.strip, it)]
+        blends = [[it] for it in _blends(old, written[0])] if starts else []
+        fillings = dict.fromkeys(map("\n".join, [*additions, *blends, *starts]))
+        return [source.splice((*span, it)) for it in fillings]
+
+
+def _blends(old: str, new: str) -> Iterator[str]:
+    """The user's line with just one or two of the model's differences. The rest may be guesses."""
+    was, now = WORD.findall(old), WORD.findall(new)
+    left, right = ([it.strip() for it in words] for words in (was, now))
+    parts = difflib.SequenceMatcher(None, left, right, autojunk=False).get_opcodes()
+    differences = [it for it in parts if it[0] != "equal"][:MOST_DIFFERENCES]
+    for taken in (it for count in (1, 2) for it in itertools.combinations(differences, count)):
+        stretches = (now[it[3] : it[4]] if it in taken else was[it[1] : it[2]] for it in parts)
+        yield "".join(itertools.chain(*stretches)).strip()
 
 
 def gap_at(source: Source, line: int, count: int, *, to_line_end: bool) -> Gap:
@@ -56,7 +75,7 @@ def gap_at(source: Source, line: int, count: int, *, to_line_end: bool) -> Gap:
         [Said("user", above + source.indent(line).removesuffix(" "))],
         suffix="\n" * (not to_line_end) + "".join(below).rstrip() + "\n",
         stop=[f"\n{it.rstrip()}" for it in below[:1] if it.strip()],
-        max_tokens=len(source.bare(line).strip()) // 3 + SPARE_TOKENS,
+        max_tokens=len(source.bare(line).strip()) // 2 + SPARE_TOKENS,
         avoid=unwanted_remarks(source.language),
     )
     return Gap(prompt, count, source=source, line=line)

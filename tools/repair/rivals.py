@@ -20,8 +20,8 @@ from tools.repair.slips import MOST_POSSIBLE, goes_astray
 from tools.runtime.execution import Outcome
 from tools.runtime.translations import Phrase
 
-# Lighter edits, such as changing a number, meet a few tests by luck too often.
 COMMON_SLIP = 6
+# Lighter edits, such as changing a number, meet a few tests by luck too often.
 PLAUSIBLE = 4
 WIDEST_RESULT = 60
 
@@ -65,9 +65,17 @@ class Rivals:
 
     @property
     def unopposed(self) -> Rival | None:
-        """Every change that passes behaves as it does, and it is no far-fetched edit."""
-        is_credible = any(it.votes or it.weight >= COMMON_SLIP for it in self.groups)
-        return self.groups[0] if len(self.groups) == 1 and is_credible else None
+        """Every change that passes behaves as it does, far-fetched edits aside."""
+        return self._credible[0] if len(self._credible) == 1 else None
+
+    @property
+    def is_plain(self) -> bool:
+        """Only the undoing of a common slip passes."""
+        return len(self.groups) == 1 and self.groups[0].weight >= COMMON_SLIP
+
+    @property
+    def _credible(self) -> list[Rival]:
+        return [it for it in self.ranking if it.votes or it.weight >= PLAUSIBLE]
 
     def enter(self, code: str, why: str, weight: int = 0) -> bool:
         """Whether it passes. Without a `weight` it is the model's."""
@@ -99,7 +107,7 @@ class Rivals:
 
     def options(self) -> list[Option]:
         """Each is labelled with an input on which it differs from the next."""
-        shown = [it for it in self.ranking if it.votes or it.weight >= PLAUSIBLE][:MOST_POSSIBLE]
+        shown = self._credible[:MOST_POSSIBLE]
         return [
             self._option(it, other) for it, other in zip(shown, shown[1:] + shown, strict=False)
         ]

@@ -120,6 +120,23 @@ def test_a_missing_line_is_written_beside_a_blanked_one(context, script):
     assert "return item" not in shown[-1]
 
 
+def test_only_the_needed_part_of_a_filling_is_taken(context, script):
+    line = "sorted(enumerate(counts), key=lambda it: (-it[1], it[0]))[0][0]"
+    code = f'def top(counts):\n    return {line}\n\nassert top({{"a": 1, "b": 2}}) == "b"\n'
+    script.info = ModelInfo("filler", "script", fills_gaps=True)
+    script.will_say(*[" return sorted(counts.items(), key=lambda x: -x[1])[0][0]"] * 12)
+    assert fix(context, code).fixed_code == code.replace("enumerate(counts)", "counts.items()")
+
+
+def test_a_change_that_abandons_the_users_work_is_no_fix(context, script):
+    body = "    sums = set()\n    for n in nums:\n        sums |= {it + n for it in sums}\n"
+    head, test = "def reaches(nums, goal):\n", "\nassert reaches([1, 2], 2)\n"
+    script.will_say(*[saying(f"{head}{body}    return goal in nums")] * 4)
+    result = fix(context, f"{head}{body}    return goal in sums\n{test}")
+    offered = [result.fixed_code or "", *(it.attempt.code for it in result.options)]
+    assert not any("goal in nums" in it for it in offered)
+
+
 def test_edits_that_pass_and_differ_are_only_possible(context):
     result = fix(context, MEDIAN)
     assert result.fixed_code is None
