@@ -221,7 +221,7 @@ def _narrowed(request: Request, start: int, end: int) -> Request:
 def _supplies(intent: Intent, asker: Tool[object], tools: Mapping[str, Tool[object]]) -> bool:
     """Whether the message is what `asker` asked for, rather than a change of mind."""
     if intent.request.blocks:
-        return bool(asker.pasted) and (intent.label not in tools or intent.score < SURE)
+        return bool(asker.pasted) and (intent.label not in tools or intent.score < DOUBTFUL)
     prose, wants_words = intent.request.prose, asker.needs_words or bool(asker.asks_for)
     points = len(prose) < 40 and bool(POINTER.fullmatch(prose))
     # "Show me 3" must not delete number 3, nor a sentence on another subject be sent outside.
