@@ -42,9 +42,12 @@ def _unread(source: Source) -> set[str]:
                 updated = source.find(ast.Name, target)[:1]
                 inside = source.find(ast.Name, statement) if updated else []
                 own |= {it for it in inside if it.id == updated[0].id}
+    # What is done to an argument may be seen by the caller.
+    given = {it.arg for it in source.find(ast.arg)}
+    own = {it for it in own if it.id not in given}
     read = {it.id for it in names if isinstance(it.ctx, ast.Load) and it not in own}
     stored = {it.id for it in names if isinstance(it.ctx, ast.Store)}
-    return (stored | {it.arg for it in source.find(ast.arg)}) - read
+    return (stored | given) - read
 
 
 def _abandons_work(before: Source, after: Source) -> bool:

@@ -180,4 +180,4 @@ def test_the_real_model_fills_in_a_line(live_context):
 @pytest.mark.parametrize(("start", "is_fault"), [(6, True), (60_000, False)])
 def test_a_loop_that_never_ends_on_a_small_assert_is_a_fault(context, start, is_fault):
     code = f"def f(n):\n    while n != 1:\n        n *= 1\n    return n\n\nassert f({start}) == 1\n"
-    assert (fix(context, code).check == "failed") == is_fault
+    assert (fix(context, code).basis == "reproduced") == is_fault
