@@ -57,7 +57,7 @@ def _waves(
     worded = [n for n in lines if source.bare(n).strip(" \t{}()[];:") not in ("", "else")]
     blanks = worded if info.fills_gaps else []
     if brief and blanks:
-        return [gap_at(source, n, FILLINGS, to_line_end=True) for n in blanks]
+        return [gap_at(source, n, FILLINGS, to_line_end=it) for it in (True, False) for n in blanks]
     # The likeliest lines get a second turn before the unlikely ones get their first.
     due: list[tuple[float, Gap | Rewriting]] = []
     for turn in range(1 if brief else ROUNDS):

@@ -53,7 +53,8 @@ def _blends(old: str, new: str) -> Iterator[str]:
     left, right = ([it.strip() for it in words] for words in (was, now))
     parts = difflib.SequenceMatcher(None, left, right, autojunk=False).get_opcodes()
     differences = [it for it in parts if it[0] != "equal"][:MOST_DIFFERENCES]
-    for taken in (it for count in (1, 2) for it in itertools.combinations(differences, count)):
+    counts = (1, 2)[: max(len(differences) - 1, 0)]
+    for taken in (it for count in counts for it in itertools.combinations(differences, count)):
         stretches = (now[it[3] : it[4]] if it in taken else was[it[1] : it[2]] for it in parts)
         yield "".join(itertools.chain(*stretches)).strip()
 
