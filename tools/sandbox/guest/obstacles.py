@@ -6,6 +6,7 @@ import errno
 import io
 import re
 import sys
+from traceback import walk_tb
 from typing import Any, NoReturn
 
 WEBASSEMBLY = sys.platform == "emscripten"
@@ -16,6 +17,7 @@ NETWORK = (
     "socket.gethostby",
 )
 PROCESSES = ("subprocess.Popen", "os.system", "os.fork", "os.exec", "os.posix_spawn", "os.spawn")
+POOLS = ("multiprocessing", "concurrent.futures.process")
 FILE_ERRORS = (errno.ENOENT, errno.EACCES, errno.EROFS, errno.EPERM, errno.ENOSPC)
 # In 32 bits, a size of some gigabytes overflows before anything is allocated.
 TOO_BIG = re.compile("index-sized integer|C ssize_t|repeated .* too long")
@@ -75,6 +77,9 @@ def obstacle(error: BaseException) -> tuple[str, str]:
     if isinstance(error, OSError) and error.errno in FILE_ERRORS and error.filename:
         return "file", str(error.filename)
     if isinstance(error, OSError) and "does not support processes" in str(error):
+        return "subprocess", ""
+    modules = (frame.f_globals.get("__name__") for frame, _ in walk_tb(error.__traceback__))
+    if WEBASSEMBLY and any(str(name).startswith(POOLS) for name in modules):
         return "subprocess", ""
     if isinstance(error, RuntimeError) and "start new thread" in text:
         return "thread", ""
