@@ -23,6 +23,11 @@ class Counting:
         self.tokens += reply.prompt_tokens + reply.reply_tokens
         return reply
 
+    def sample(self, *arguments):
+        for reply in self.model.sample(*arguments):
+            self.tokens += reply.prompt_tokens + reply.reply_tokens
+            yield reply
+
 
 def run_contender(name, count):
     rows = []

@@ -55,16 +55,18 @@ def repair(context: Context, bench: Bench, broken: Attempt) -> Repair:
         lines = by_search(_share(bench, 0.4), rivals)
     else:
         lines = suspects(Source(start.code, bench.language), start) if parses else []
-    context.enter("model", context.say("repair.asking"))
-    try:
-        # Even a plain slip gets a second opinion: the line may need more than a small edit.
-        if not tests or rivals.is_plain:
-            by_model(context, rivals, lines[: 1 if tests else LINES_WITHOUT_TESTS], brief=True)
-        if tests and not (rivals.is_plain or rivals.confirmed):
-            by_model(context, rivals, lines, brief=False)
-    except Problem as problem:
-        obstacle = problem.phrase
-    if tests and (fix := rivals.fix()):
+    model_tried = False
+    # A rule reads the error itself, so its change needs no second opinion unless it has a rival.
+    if not (possible and rivals.is_plain):
+        context.enter("model", context.say("repair.asking"))
+        try:
+            by_model(
+                context, rivals, lines[: None if tests else LINES_WITHOUT_TESTS], brief=not tests
+            )
+            model_tried = context.model.info.fills_gaps
+        except Problem as problem:
+            obstacle = problem.phrase
+    if tests and (fix := rivals.fix(model_tried=model_tried)):
         return Repair(fix)
     return Repair(options=possible or rivals.options(), obstacle=obstacle)
 

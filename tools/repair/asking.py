@@ -6,10 +6,9 @@ from contextlib import closing
 from dataclasses import replace
 
 from tools.checking.masking import Masker
-from tools.repair.filling import Gap, gap_at
+from tools.repair.filling import Gap, gap_at, gap_for
 from tools.repair.rewriting import Rewriting, rewritings
 from tools.repair.rivals import Rivals
-from tools.repair.sifting import worth_judging
 from tools.repair.source import Source
 from tools.runtime.context import Context
 from tools.runtime.model import ModelInfo, Prompt
@@ -18,6 +17,7 @@ from tools.sampling.waves import draw
 FILLINGS = 6
 ROUNDS = 4
 REWRITES = 4
+MOST_EDITS = 4
 
 
 def by_model(context: Context, rivals: Rivals, lines: Sequence[int], *, brief: bool) -> None:
@@ -38,7 +38,7 @@ def by_model(context: Context, rivals: Rivals, lines: Sequence[int], *, brief: b
 
     with closing(draw(context, waves(), lambda: rivals.bench.deadline)) as replies:
         for wave, reply in replies:
-            codes = worth_judging(rivals.bench, wave.codes(reply))
+            codes = wave.codes(reply, rivals.edits)
             passes = any(rivals.enter(code, "model") for code in codes)
             if passes and wave.prompt not in asked_again:
                 asked_again.append(wave.prompt)
@@ -57,7 +57,7 @@ def _waves(
     worded = [n for n in lines if source.bare(n).strip(" \t{}()[];:") not in ("", "else")]
     blanks = worded if info.fills_gaps else []
     if brief and blanks:
-        return [gap_at(source, n, FILLINGS, to_line_end=it) for it in (True, False) for n in blanks]
+        return [gap_at(source, n, FILLINGS) for n in blanks]
     # The likeliest lines get a second turn before the unlikely ones get their first.
     due: list[tuple[float, Gap | Rewriting]] = []
     for turn in range(1 if brief else ROUNDS):
@@ -69,4 +69,6 @@ def _waves(
         due += (
             (rank * delay + turn, it) for it in rewritings(source, broken, REWRITES, info.profile)
         )
-    return [wave for _, wave in sorted(due, key=lambda it: it[0])]
+    edits = rivals.edits[:MOST_EDITS] if blanks else []
+    first = {(it.line, it.kept): it for it in (gap_for(source, it, FILLINGS) for it in edits)}
+    return [*first.values(), *(wave for _, wave in sorted(due, key=lambda it: it[0]))]

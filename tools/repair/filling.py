@@ -3,7 +3,7 @@
 import difflib
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
 from tools.repair.bench import ASSERTION
@@ -22,8 +22,11 @@ WORD = re.compile(r"\s*(?:\w+|\S)")
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Gap(Wave):
+    """`kept` is the start of the line, where the model is given that."""
+
     source: Source
     line: int
+    kept: str = ""
 
     @property
     def replaced(self) -> str:
@@ -32,9 +35,10 @@ class Gap(Wave):
     def has_ended(self, text: str) -> bool:
         return text.strip().count("\n") >= GAP_LINES
 
-    def codes(self, reply: Reply) -> list[str]:
-        """The code with part or all of what was written, the nearest to the user's own first."""
-        written = [it.rstrip() for it in reply.text.strip().split("\n")]
+    def codes(self, reply: Reply, edits: Container[str]) -> list[str]:
+        """The code with what was written, and those of `edits` that were written among the rest."""
+        text = f"{self.kept} {reply.text.strip()}".strip()
+        written = [it.rstrip() for it in text.split("\n")]
         written = written[: len(written) - reply.cut_off][:GAP_LINES]
         source, line = self.source, self.line
         span = source.starts[line - 1] + len(source.indent(line)), source.end(line)
@@ -42,13 +46,16 @@ class Gap(Wave):
         # The model may have run on, so each number of its lines is tried.
         starts = [written[:count] for count in range(1, len(written) + 1) if written[0]]
         additions = [it for it in starts if old in map(str.strip, it)]
-        blends = [[it] for it in _blends(old, written[0])] if starts else []
-        fillings = dict.fromkeys(map("\n".join, [*additions, *blends, *starts]))
-        return [source.splice((*span, it)) for it in fillings]
+        fillings = dict.fromkeys(map("\n".join, [*additions, *starts]))
+        blends = (source.splice((*span, it)) for it in _blends(old, written[0] if starts else old))
+        return [
+            *(source.splice((*span, it)) for it in fillings),
+            *filter(edits.__contains__, blends),
+        ]
 
 
 def _blends(old: str, new: str) -> Iterator[str]:
-    """The user's line with just one or two of the model's differences. The rest may be guesses."""
+    """The user's line with just one or two of the model's differences."""
     was, now = WORD.findall(old), WORD.findall(new)
     left, right = ([it.strip() for it in words] for words in (was, now))
     parts = difflib.SequenceMatcher(None, left, right, autojunk=False).get_opcodes()
@@ -59,7 +66,17 @@ def _blends(old: str, new: str) -> Iterator[str]:
         yield "".join(itertools.chain(*stretches)).strip()
 
 
-def gap_at(source: Source, line: int, count: int, *, to_line_end: bool) -> Gap:
+def gap_for(source: Source, edited: str, count: int) -> Gap:
+    """A gap that opens where an edit starts, to see whether the model would write that too."""
+    shared = source.parting_from(edited)
+    line = min(source.line_at(shared), max(source.numbers))
+    before = source.code[source.starts[line - 1] : min(shared, source.end(line))]
+    return gap_at(source, line, count, kept=before.lstrip().rpartition(" ")[0])
+
+
+def gap_at(
+    source: Source, line: int, count: int, *, to_line_end: bool = True, kept: str = ""
+) -> Gap:
     """The model sees neither the line nor the tests, so what it writes is a second opinion.
 
     Whether the gap takes in the line end changes which lines the model gets right.
@@ -71,12 +88,13 @@ def gap_at(source: Source, line: int, count: int, *, to_line_end: bool) -> Gap:
     shown = [n for n in near if abs(n - line) <= AROUND and not ASSERTION.search(source.bare(n))]
     above = "".join(f"{source.lines[n - 1]}\n" for n in shown if n < line)
     below = [f"{source.lines[n - 1]}\n" for n in shown if n > line]
+    # A space short, because the model's tokens join that space to the next word.
+    start = source.indent(line) + kept if kept else source.indent(line).removesuffix(" ")
     prompt = Prompt(
-        # A space short, because the model's tokens join that space to the next word.
-        [Said("user", above + source.indent(line).removesuffix(" "))],
+        [Said("user", above + start)],
         suffix="\n" * (not to_line_end) + "".join(below).rstrip() + "\n",
         stop=[f"\n{it.rstrip()}" for it in below[:1] if it.strip()],
-        max_tokens=len(source.bare(line).strip()) // 2 + SPARE_TOKENS,
+        max_tokens=len(source.bare(line).strip()[len(kept) :]) // 2 + SPARE_TOKENS,
         avoid=unwanted_remarks(source.language),
     )
-    return Gap(prompt, count, source=source, line=line)
+    return Gap(prompt, count, source=source, line=line, kept=kept)

@@ -3,7 +3,7 @@
 import difflib
 import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
 from tools.repair.bench import SYNTAX_ERRORS, Attempt
@@ -35,7 +35,7 @@ class Rewriting(Wave):
     def has_ended(self, text: str) -> bool:
         return _written(text, self.opening)[1]
 
-    def codes(self, reply: Reply) -> list[str]:
+    def codes(self, reply: Reply, edits: Container[str]) -> list[str]:
         new, ended = _written(reply.text, self.opening)
         is_whole = new.strip() and (ended or not reply.cut_off)
         return [_put_back(self.source, self.region, new)] if is_whole else []

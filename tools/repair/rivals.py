@@ -1,7 +1,7 @@
 """The changes that make the failure go away, and whether one of them is the fix.
 
 A few tests let wrong changes through too. So changes are grouped by what they do on further
-inputs, and a group is the fix only if it is alone, or clearly the one that the model writes.
+inputs, and a group is the fix only if it is clearly the one that the model writes.
 """
 
 import difflib
@@ -27,21 +27,36 @@ WIDEST_RESULT = 60
 
 
 @dataclass
-class Rival:
-    """Changes that behave alike. `attempt` is the one to show.
-
-    `weight` is that of the commonest slip that one of them undoes, and `votes` counts the times
-    that the model wrote one.
-    """
+class Change:
+    """`weight` says how common a slip it undoes, and `votes` how often the model wrote it."""
 
     attempt: Attempt
     behaviour: Behaviour
     weight: int = 0
     votes: int = 0
 
+
+@dataclass
+class Rival:
+    """Changes that behave alike."""
+
+    changes: list[Change]
+
     @property
-    def sources(self) -> int:
-        return self.votes + bool(self.weight)
+    def votes(self) -> int:
+        return sum(it.votes for it in self.changes)
+
+    @property
+    def weight(self) -> int:
+        return max(it.weight for it in self.changes)
+
+    @property
+    def best(self) -> Change:
+        """An edit that the model never wrote may behave so only on the inputs that were tried."""
+        return max(
+            self.changes,
+            key=lambda it: (bool(it.votes), -it.behaviour.failures, it.weight, it.votes),
+        )
 
 
 @dataclass
@@ -49,24 +64,21 @@ class Rivals:
     bench: Bench
     broken: Attempt
     groups: list[Rival] = field(default_factory=list)
-    _placed: dict[str, Rival | None] = field(default_factory=dict)
+    _changes: dict[str, Change | None] = field(default_factory=dict)
 
     @property
-    def ranking(self) -> list[Rival]:
-        return sorted(self.groups, key=lambda it: (-it.votes, -it.weight, it.behaviour.failures))
+    def edits(self) -> list[str]:
+        """The passing changes that were not the model's, the commonest slip first."""
+        found = (it for it in self._changes.values() if it and it.weight)
+        return [it.attempt.code for it in sorted(found, key=lambda it: -it.weight)]
 
     @property
     def confirmed(self) -> Rival | None:
-        """The model wrote it, and nothing else half as often; so did an edit or another sample."""
-        match self.ranking:
-            case [best, *others] if best.votes and best.sources > 1:
+        """The model wrote it twice or more, and nothing else half as often."""
+        match self._credible:
+            case [best, *others] if best.votes > 1:
                 return best if all(it.votes * 2 < best.votes for it in others) else None
         return None
-
-    @property
-    def unopposed(self) -> Rival | None:
-        """Every change that passes behaves as it does, far-fetched edits aside."""
-        return self._credible[0] if len(self._credible) == 1 else None
 
     @property
     def is_plain(self) -> bool:
@@ -75,50 +87,54 @@ class Rivals:
 
     @property
     def _credible(self) -> list[Rival]:
-        return [it for it in self.ranking if it.votes or it.weight >= PLAUSIBLE]
+        credible = (it for it in self.groups if it.votes or it.weight >= PLAUSIBLE)
+        return sorted(credible, key=lambda it: (-it.votes, -it.weight))
 
     def enter(self, code: str, why: str, weight: int = 0) -> bool:
         """Whether it passes. Without a `weight` it is the model's."""
-        if code not in self._placed:
-            self._placed[code] = self._place(code, why)
-        if rival := self._placed[code]:
-            rival.weight, rival.votes = max(rival.weight, weight), rival.votes + (not weight)
-        return bool(rival)
+        if code not in self._changes:
+            self._changes[code] = self._place(code, why)
+        if change := self._changes[code]:
+            change.weight, change.votes = max(change.weight, weight), change.votes + (not weight)
+        return bool(change)
 
-    def fix(self) -> Attempt | None:
-        if not (rival := self.confirmed or self.unopposed):
+    def fix(self, *, model_tried: bool) -> Attempt | None:
+        """A lone edit that the model had its chance to write, and did not, is often luck."""
+        is_alone = len(self.groups) == 1 and bool(self.groups[0].votes)
+        stands = is_alone or (self.is_plain and not model_tried)
+        if not (rival := self.groups[0] if stands else self.confirmed):
             return None
-        fixed = self._pared(rival)
-        remarks = {"agreed": rival.votes and rival.weight, "outvoted": len(self.groups) > 1}
+        fixed = self._pared(rival.best)
+        remarks = {"agreed": rival.best.votes and rival.best.weight, "outvoted": self.groups[1:]}
         return replace(fixed, whys=(*fixed.whys, *filter(remarks.get, remarks)))
 
-    def _pared(self, rival: Rival) -> Attempt:
+    def _pared(self, change: Change) -> Attempt:
         """Its attempt, less each change that it can do without."""
-        fixed = rival.attempt
+        fixed = change.attempt
         old, new = self.broken.code.split("\n"), fixed.code.split("\n")
         opcodes = difflib.SequenceMatcher(None, old, new).get_opcodes()
-        changes = [it for it in opcodes if it[0] != "equal"]
-        for _, a, b, c, d in reversed(changes) if len(changes) > 1 else ():
+        parts = [it for it in opcodes if it[0] != "equal"]
+        for _, a, b, c, d in reversed(parts) if len(parts) > 1 else ():
             fewer = [*new[:c], *old[a:b], *new[d:]]
             tried = self.bench.screen("\n".join(fewer), fixed.whys)
-            if tried and self._behaviour(tried.code) == rival.behaviour:
+            if tried and self._behaviour(tried.code) == change.behaviour:
                 new, fixed = fewer, tried
         return fixed
 
     def options(self) -> list[Option]:
         """Each is labelled with an input on which it differs from the next."""
-        shown = self._credible[:MOST_POSSIBLE]
+        shown = [it.best for it in self._credible[:MOST_POSSIBLE]]
         return [
             self._option(it, other) for it, other in zip(shown, shown[1:] + shown, strict=False)
         ]
 
-    def _option(self, rival: Rival, other: Rival) -> Option:
-        if (at := rival.behaviour.parts_from(other.behaviour)) is None:
-            return Option.of(rival.attempt)
-        result = str(rival.behaviour.results[at])[:WIDEST_RESULT]
-        return Option(Phrase("repair.gives", call=self._calls[at], result=result), rival.attempt)
+    def _option(self, change: Change, other: Change) -> Option:
+        if (at := change.behaviour.parts_from(other.behaviour)) is None:
+            return Option.of(change.attempt)
+        result = str(change.behaviour.results[at])[:WIDEST_RESULT]
+        return Option(Phrase("repair.gives", call=self._calls[at], result=result), change.attempt)
 
-    def _place(self, code: str, why: str) -> Rival | None:
+    def _place(self, code: str, why: str) -> Change | None:
         bench, broken = self.bench, self.broken
         if code == broken.code or not (tried := bench.screen(code, (*broken.whys, why))):
             return None
@@ -128,14 +144,13 @@ class Rivals:
             or cheats(bench, broken, tried)
         ):
             return None
-        behaviour = self._behaviour(code)
+        change = Change(tried, self._behaviour(code))
         for rival in self.groups:
-            if rival.behaviour.agrees_with(behaviour):
-                if behaviour.failures < rival.behaviour.failures:
-                    rival.attempt, rival.behaviour = tried, behaviour
-                return rival
-        self.groups.append(Rival(tried, behaviour))
-        return self.groups[-1]
+            if all(it.behaviour.agrees_with(change.behaviour) for it in rival.changes):
+                rival.changes.append(change)
+                return change
+        self.groups.append(Rival([change]))
+        return change
 
     def _behaviour(self, code: str) -> Behaviour:
         bench = self.bench

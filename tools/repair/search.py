@@ -5,7 +5,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import takewhile
-from operator import eq
 from statistics import fmean
 
 from tools.repair.bench import ASSERTION, Attempt, Bench
@@ -34,7 +33,7 @@ def by_search(bench: Bench, rivals: Rivals) -> list[int]:
         if gain == 1 and passing < MOST_PASSING and not bench.expired:
             rivals.enter(code, "logic", weights[code])
             passing += 1
-        line = source.line_at(sum(takewhile(bool, map(eq, code, broken.code))))
+        line = source.line_at(source.parting_from(code))
         gains[line].append(gain * (1 + weights[code] / 10 * (gain == 1)))
     return sorted(lines, key=lambda n: (-max(gains[n], default=0), -fmean(gains[n] or [0])))
 

@@ -50,9 +50,3 @@ def sift(bench: Bench, codes: Sequence[str]) -> Iterator[tuple[str, str]]:
             yield code, f"{probed.value[1:] or 0}{int(printed)}"
         # A candidate that ran out of time ends its batch.
         done += min(len(run.probed) + 1, len(batch))
-
-
-def worth_judging(bench: Bench, codes: Sequence[str]) -> Sequence[str]:
-    if not (codes and can_sift(bench)):
-        return codes
-    return [code for code, marks in sift(bench, codes) if "0" not in marks]

@@ -3,6 +3,7 @@
 import ast
 import difflib
 import itertools
+import operator
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -86,6 +87,10 @@ class Source:
 
     def line_at(self, offset: int) -> int:
         return self.code.count("\n", 0, offset) + 1
+
+    def parting_from(self, other: str) -> int:
+        """The offset of the first character that differs."""
+        return sum(itertools.takewhile(bool, map(operator.eq, self.code, other)))
 
     def indent(self, line: int) -> str:
         text = self.lines[line - 1]

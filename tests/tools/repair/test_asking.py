@@ -120,12 +120,18 @@ def test_a_missing_line_is_written_beside_a_blanked_one(context, script):
     assert "return item" not in shown[-1]
 
 
-def test_only_the_needed_part_of_a_filling_is_taken(context, script):
-    line = "sorted(enumerate(counts), key=lambda it: (-it[1], it[0]))[0][0]"
-    code = f'def top(counts):\n    return {line}\n\nassert top({{"a": 1, "b": 2}}) == "b"\n'
+@pytest.mark.parametrize(
+    ("filling", "is_fix"), [(" >= 18", True), (" >= 18 and age < 0", True), (" > 18", False)]
+)
+def test_a_lone_edit_is_the_fix_only_if_the_model_writes_it_too(context, script, filling, is_fix):
+    tests = "".join(f"assert adult({age}) is {age >= 18}\n" for age in (17, 18, 40))
+    code = f"def adult(age):\n    return age > 18\n\n{tests}"
     script.info = ModelInfo("filler", "script", fills_gaps=True)
-    script.will_say(*[" return sorted(counts.items(), key=lambda x: -x[1])[0][0]"] * 12)
-    assert fix(context, code).fixed_code == code.replace("enumerate(counts)", "counts.items()")
+    script.will_say(*[filling] * 200)
+    result = fix(context, code)
+    offered = result.fixed_code or result.options[0].attempt.code
+    assert (offered, bool(result.fixed_code)) == (code.replace(">", ">="), is_fix)
+    assert script.prompts[0].messages[0].content.endswith("    return age")
 
 
 def test_a_change_that_abandons_the_users_work_is_no_fix(context, script):
