@@ -2,11 +2,14 @@
 
 import re
 import string
+import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from packaging.requirements import Requirement
 
+import run
 from assistant.cli import flag_of
 from assistant.settings import Settings
 from tools.runtime.translations import PHRASES, phrases_of
@@ -56,3 +59,11 @@ def test_an_intel_mac_is_held_to_the_last_sentencepiece_with_a_wheel_for_it():
     listed = map(Requirement, (ROOT / "requirements.txt").read_text(encoding="utf-8").splitlines())
     [wanted] = [it for it in listed if it.name == "sentencepiece" and it.marker.evaluate(mac)]
     assert list(wanted.specifier.filter(["0.2.1", "0.2.2", "0.2.3"])) == ["0.2.2"]
+
+
+@pytest.mark.parametrize(("system", "command"), [("nt", "py run.py"), ("posix", "python3 run.py")])
+def test_an_old_python_is_told_its_systems_own_command(monkeypatch, system, command):
+    monkeypatch.setattr(run, "os", SimpleNamespace(name=system))
+    monkeypatch.setattr(run, "sys", SimpleNamespace(version_info=(3, 9), exit=sys.exit))
+    with pytest.raises(SystemExit, match=f"run: {command}"):
+        run.main([])

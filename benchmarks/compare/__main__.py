@@ -1,6 +1,6 @@
 """Runs each contender in a process of its own, one after another, on the same cases.
 
-    python -m benchmarks.compare [--cases 10] [--chart docs/compare.png]
+    python -m benchmarks.compare [--cases 10] [--chart FILE]
 
 The GRANULE_* variables choose the backend and model. Peak memory is that of the process and its
 children, so it leaves out a server that Granule did not start.

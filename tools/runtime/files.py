@@ -6,11 +6,13 @@ from tools.runtime.notebook import Notebook, is_notebook
 from tools.runtime.translations import Problem
 
 MAX_BYTES = 10_000_000
+SINGLE_BYTE = ("cp1251", "cp1252", "iso8859-1")
 # Among many more, a short text would often be taken for a rare one.
 ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "big5hkscs"),
-    *("cp932", "cp949", "cp1251", "cp1252", "iso8859-1"),
+    *("cp932", "cp949", *SINGLE_BYTE),
 )
+NO_LIKENESS = 0.015
 
 
 def check_size(size: int, name: str, limit: int = MAX_BYTES) -> None:
@@ -26,7 +28,9 @@ def encoding_of(raw: bytes, name: str) -> str:
     )
     if not found["encoding"]:
         raise Problem("storage.binary", name=name)
-    return found["encoding"]
+    # One stray byte rules UTF-8 out for chardet, and what is left then suits no language at all.
+    is_guess = found["confidence"] < NO_LIKENESS and found["encoding"] in SINGLE_BYTE
+    return "utf-8" if is_guess else found["encoding"]
 
 
 def decode(raw: bytes, name: str, limit: int = MAX_BYTES) -> str:

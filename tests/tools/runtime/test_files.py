@@ -21,6 +21,12 @@ def test_a_stray_byte_does_not_close_a_log(stray):
     assert decode(b"INFO user " + stray + b" in\n" + rest.encode(), "a.log").endswith(rest)
 
 
+@pytest.mark.parametrize("lines", [1, 5, 200])
+def test_a_stray_byte_leaves_chinese_readable(lines):
+    raw = "INFO 用户登录成功\n".encode() * lines + b"caf\xe9\n" + "KeyError: '金额'\n".encode()
+    assert decode(raw, "a.log").endswith("KeyError: '金额'\n")
+
+
 def test_a_picture_is_not_text():
     with pytest.raises(Problem, match="not text"):
         decode(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\x01\0", "a.png")
