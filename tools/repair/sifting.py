@@ -38,13 +38,17 @@ def sift(bench: Bench, codes: Sequence[str]) -> Iterator[tuple[str, str]]:
     assert bench.runner
     examples = [it for it in bind(bench.examples, codes[0], "python") if is_value(it.expected)]
     tests = "".join(f"\nassert ({it.call}) == ({it.expected})" for it in examples)
-    done = 0
+    done = singly_until = 0
     while done < len(codes) and not bench.expired:
-        batch = codes[done : done + BATCH]
+        batch = codes[done : done + (1 if done < singly_until else BATCH)]
         programs = (fuelled(Source(code)) + tests for code in batch)
         marked = (re.sub(r"(?m)^(?=assert\b)", "with _test: ", it) for it in programs)
         probes = [f"marks({it!r})" for it in marked]
         run = bench.runner(Program(PRELUDE, probes=probes, seconds=BATCH_SECONDS))
+        # A run that was killed does not say which candidate was to blame.
+        if not run.probed and len(batch) > 1:
+            singly_until = done + len(batch)
+            continue
         for code, probed in zip(batch, run.probed, strict=False):
             printed = not bench.output or probed.stdout.split() == bench.output.split()
             yield code, f"{probed.value[1:] or 0}{int(printed)}"
