@@ -45,13 +45,13 @@ def repair(context: Context, bench: Bench, broken: Attempt) -> Repair:
     if stated := next((it for it in ways if it.stated), None):
         return Repair(stated.attempt)
     possible = [*map(Option.of, readings.possible), *ways]
-    tests = bench.count_tests(start.code)
-    if not bench.runner or (possible and not tests):
+    judged = bench.can_judge(start.code)
+    if not bench.runner or (possible and not judged):
         return Repair(options=possible)
     rivals, obstacle = Rivals(bench, start), None
     for option in possible:
         rivals.enter(option.attempt.code, option.attempt.whys[-1], COMMON_SLIP)
-    if tests and parses:
+    if judged and parses:
         lines = by_search(_share(bench, 0.4), rivals)
     else:
         lines = suspects(Source(start.code, bench.language), start) if parses else []
@@ -61,12 +61,12 @@ def repair(context: Context, bench: Bench, broken: Attempt) -> Repair:
         context.enter("model", context.say("repair.asking"))
         try:
             by_model(
-                context, rivals, lines[: None if tests else LINES_WITHOUT_TESTS], brief=not tests
+                context, rivals, lines[: None if judged else LINES_WITHOUT_TESTS], brief=not judged
             )
             model_tried = context.model.info.fills_gaps
         except Problem as problem:
             obstacle = problem.phrase
-    if tests and (fix := rivals.fix(model_tried=model_tried)):
+    if judged and (fix := rivals.fix(model_tried=model_tried)):
         return Repair(fix)
     return Repair(options=possible or rivals.options(), obstacle=obstacle)
 

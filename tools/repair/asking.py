@@ -34,7 +34,7 @@ def by_model(context: Context, rivals: Rivals, lines: Sequence[int], *, brief: b
                 yield replace(wave, prompt=masker.prompt(wave.prompt))
             # Its prompt has been read, and a second sample would settle the matter.
             while promising and not brief:
-                yield replace(promising.pop())
+                yield replace(promising.pop())  # A copy, so that its replies are counted afresh.
 
     with closing(draw(context, waves(), lambda: rivals.bench.deadline)) as replies:
         for wave, reply in replies:

@@ -90,14 +90,10 @@ class Bench:
     def expired(self) -> bool:
         return time.monotonic() > self.deadline
 
-    def count_tests(self, code: str) -> int:
-        """How many things of the user's tell a right result from a wrong one."""
-        texts = (Source(it, self.language).masked for it in (code, self.files.get(self.entry, "")))
-        asserts = sum(len(ASSERTION.findall(it)) for it in texts)
-        return asserts + len(self.examples) + len(self.output.split())
-
     def can_judge(self, code: str) -> bool:
-        return bool(self.count_tests(code))
+        """Something of the user's tells a right result from a wrong one."""
+        texts = (Source(it, self.language).masked for it in (code, self.files.get(self.entry, "")))
+        return bool(self.examples or self.output.split() or any(map(ASSERTION.search, texts)))
 
     def attempt(self, code: str, whys: tuple[str, ...] = ()) -> Attempt:
         by_sandbox = self.newer_syntax or self.language != "python"
